@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(notetrail VERSION 0.1.0 LANGUAGES C)
+
+option(NOTETRAIL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the unit tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla -Werror
+                    -fstack-protector-strong)
+add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 NT_VERSION="${PROJECT_VERSION}"
+                        GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
+add_link_options(-Wl,--as-needed)
+if(NOTETRAIL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+# A module may use only those that it names, so dependencies point one way.
+nt_module(base lib/base PkgConfig::glib PkgConfig::config PkgConfig::sodium PkgConfig::jansson)
+nt_module(note lib/note nt_base PkgConfig::xxhash)
+nt_module(block lib/block nt_note PkgConfig::zstd)
+nt_module(read lib/read nt_block csv PkgConfig::yajl)
+nt_module(http lib/http nt_base PkgConfig::curl)
+nt_module(thrift lib/thrift nt_base PkgConfig::thrift)
+nt_module(store lib/store nt_base nt_thrift rocksdb)
+nt_module(table lib/table nt_block nt_store)
+
+nt_program(notetrail-agent agent agent nt_read nt_http PkgConfig::sqlite)
+nt_program(notetrail-sink sink sink nt_table nt_thrift csv PkgConfig::microhttpd)
+nt_program(notetrail cli tools/cli nt_read nt_http csv)
+nt_program(notetrail-simulate simulator tools/simulator nt_read m)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

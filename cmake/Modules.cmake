@@ -1,0 +1,23 @@
+# nt_module(NAME FOLDER DEPENDENCY...): the static library nt_NAME, from the C files under FOLDER.
+function(nt_module name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  if(NOT sources)
+    add_library(nt_${name} INTERFACE)
+    target_link_libraries(nt_${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(nt_${name} STATIC ${sources})
+  target_include_directories(nt_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(nt_${name} PUBLIC ${ARGN})
+endfunction()
+
+# nt_program(PROGRAM NAME FOLDER DEPENDENCY...): a module, which tests can link, and its main.c.
+function(nt_program program name folder)
+  nt_module(${name} ${folder} ${ARGN})
+  file(GLOB main CONFIGURE_DEPENDS ${folder}/main.c)
+  if(main)
+    add_executable(${program} ${main})
+    target_link_libraries(${program} PRIVATE nt_${name})
+  endif()
+endfunction()
