@@ -16,7 +16,7 @@ typedef enum {
 
 enum {
     NT_NOTE_ROW_BYTES = 16,
-    NT_JOURNAL_ROW_BYTES = 25,
+    NT_JOURNAL_ROW_BYTES = 21,
     NT_INDEX_ROW_BYTES = 16,
     NT_REGISTRY_ROW_BYTES = 48,
     NT_ROW_BYTES_MAX = 48,

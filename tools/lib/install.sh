@@ -1,0 +1,40 @@
+#!/bin/bash
+# Installs the Debian packages of the named groups that are missing, and says which first.
+set -euo pipefail
+
+packages_of() {
+    case $1 in
+    build)
+        echo ca-certificates cmake gcc libc6-dev ninja-build pkgconf python3 tzdata \
+            libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
+            libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
+            libxxhash-dev libyajl-dev libzstd-dev
+        ;;
+    cluster) echo default-jre-headless maven nginx-light ;;
+    test)
+        echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
+            python3-pytest-xdist shellcheck
+        ;;
+    *)
+        echo "install.sh: unknown group $1" >&2
+        return 2
+        ;;
+    esac
+}
+
+missing=()
+for group in "$@"; do
+    packages=$(packages_of "$group")
+    for package in $packages; do
+        status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+        [[ $status == installed* ]] || missing+=("$package")
+    done
+done
+((${#missing[@]})) || exit 0
+
+echo "Installing with apt-get: ${missing[*]}" >&2
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq >&2
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
