@@ -1,0 +1,121 @@
+#include "lib/base/error.h"
+#include "lib/store/embedded_options.h"
+#include "lib/store/embedded_private.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+gboolean nt_embedded_check(const NtEmbedded *store, char *fault, GError **error)
+{
+    if (!fault)
+        return TRUE;
+    g_set_error(error, NT_ERROR, NT_ERROR_UNAVAILABLE, "store %s: %s", store->path, fault);
+    rocksdb_free(fault);
+    return FALSE;
+}
+
+static GPtrArray *list_regions(NtStore *base, NtFamily family, GError **error G_GNUC_UNUSED)
+{
+    GPtrArray *starts = nt_schema_splits(family, ((NtEmbedded *)base)->scheme);
+    g_ptr_array_insert(starts, 0, g_bytes_new(NULL, 0));
+    return starts;
+}
+
+static void close_store(NtStore *base)
+{
+    NtEmbedded *store = (NtEmbedded *)base;
+    if (store->db) {
+        for (guint i = 0; i < G_N_ELEMENTS(store->families); i++)
+            rocksdb_column_family_handle_destroy(store->families[i]);
+        rocksdb_close(store->db);
+    }
+    for (guint family = 0; family < NT_FAMILIES; family++)
+        rocksdb_options_destroy(store->options[family]);
+    for (guint i = 0; i < NT_SWAP_LOCKS; i++)
+        g_mutex_clear(&store->swap_locks[i]);
+    rocksdb_cache_destroy(store->cache);
+    rocksdb_writeoptions_destroy(store->synced);
+    rocksdb_readoptions_destroy(store->by_row);
+    rocksdb_readoptions_destroy(store->in_order);
+    g_free(store->incoming);
+    g_free(store->path);
+    g_free(store);
+}
+
+static const NtStoreMethods methods = {
+    .put = nt_embedded_put,
+    .get = nt_embedded_get,
+    .get_from = nt_embedded_get_from,
+    .scan = nt_embedded_scan,
+    .remove = nt_embedded_remove,
+    .swap = nt_embedded_swap,
+    .regions = list_regions,
+    .close = close_store,
+};
+
+static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme scheme)
+{
+    NtEmbedded *store = g_new0(NtEmbedded, 1);
+    store->base.methods = &methods;
+    store->path = g_strdup(options->path);
+    store->incoming = g_build_filename(options->path, "incoming", NULL);
+    store->scheme = scheme;
+    store->cache = rocksdb_cache_create_lru(options->cache_bytes);
+    for (guint family = 0; family < NT_FAMILIES; family++)
+        store->options[family] = nt_embedded_family_options(family, store->cache);
+    for (guint i = 0; i < NT_SWAP_LOCKS; i++)
+        g_mutex_init(&store->swap_locks[i]);
+    store->synced = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_sync(store->synced, 1);
+    store->by_row = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_prefix_same_as_start(store->by_row, 1);
+    store->in_order = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_total_order_seek(store->in_order, 1);
+    rocksdb_readoptions_set_fill_cache(store->in_order, 0);
+    return store;
+}
+
+static gboolean open_database(NtEmbedded *store, GError **error)
+{
+    rocksdb_options_t *database = nt_embedded_database_options();
+    g_auto(GStrv) names = g_new0(char *, NT_FAMILIES + 2);
+    const rocksdb_options_t *options[NT_FAMILIES + 1];
+    for (guint family = 0; family < NT_FAMILIES; family++) {
+        names[family] = g_strjoin(":", nt_families[family].table, nt_families[family].name, NULL);
+        options[family] = store->options[family];
+    }
+    names[NT_FAMILIES] = g_strdup("default");
+    options[NT_FAMILIES] = database;
+
+    char *fault = NULL;
+    store->db =
+        rocksdb_open_column_families(database, store->path, NT_FAMILIES + 1,
+                                     (const char *const *)names, options, store->families, &fault);
+    rocksdb_options_destroy(database);
+    return nt_embedded_check(store, fault, error);
+}
+
+/* A file left here by a crash was never acknowledged, or is linked into the database already. */
+static void clear_incoming(const NtEmbedded *store)
+{
+    g_autoptr(GDir) folder = g_dir_open(store->incoming, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(store->incoming, name, NULL);
+        g_unlink(path);
+    }
+}
+
+NtStore *nt_embedded_open(const NtEmbeddedOptions *options, NtKeyScheme scheme, GError **error)
+{
+    NtEmbedded *store = new_store(options, scheme);
+    g_autoptr(NtStore) base = &store->base;
+    if (g_mkdir_with_parents(store->incoming, 0700) != 0) {
+        g_set_error(error, NT_ERROR, NT_ERROR_UNAVAILABLE, "store %s: %s", store->path,
+                    g_strerror(errno));
+        return NULL;
+    }
+    if (!open_database(store, error))
+        return NULL;
+    clear_incoming(store);
+    return g_steal_pointer(&base);
+}
