@@ -1,0 +1,143 @@
+"""How each of the four programs is configured, run and known to be ready."""
+
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from . import ClusterError, probes, software, templates
+from .process import Process
+from .settings import Settings
+
+# What HBase's own start script passes to Java 11 and later.
+HBASE_JAVA_OPTIONS = [
+    "-Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true",
+    "--add-modules=jdk.unsupported",
+    *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in (
+        "java.io", "java.nio", "sun.nio.ch", "java.lang", "java.lang.reflect", "jdk.internal.ref",
+        "java.util", "java.util.concurrent")),
+    *(f"--add-exports={package}=ALL-UNNAMED" for package in (
+        "java.base/jdk.internal.misc", "java.base/sun.net.dns", "java.base/sun.net.util",
+        "java.security.jgss/sun.security.krb5")),
+]
+
+
+class Component(ABC):
+    name: str
+    # How long it may take to end by itself. Each survives being killed after that.
+    stop_seconds = 10.0
+
+    def __init__(self, cluster: Path, settings: Settings) -> None:
+        self.settings = settings
+        self.process = Process(cluster, self.name)
+
+    @abstractmethod
+    def ports(self) -> list[int]:
+        """Where it listens."""
+
+    @abstractmethod
+    def prepare(self) -> list[str]:
+        """Sets up its folder, and returns the command that runs it there."""
+
+    @abstractmethod
+    def ready(self) -> bool:
+        """Whether it serves. Raises ClusterError if it never will."""
+
+    def java(self, jars: str, configuration: str, arguments: list[str]) -> list[str]:
+        templates.install([configuration, "log4j2.properties"], self.settings,
+                          self.process.folder / "conf")
+        return [software.program("java"), "-cp", f"conf:{software.jars(jars)}/*",
+                "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true",
+                "-Djava.net.preferIPv4Stack=true", f"-Dnotetrail.log=../{self.process.log.name}",
+                *arguments]
+
+
+class Nginx(Component):
+    name = "nginx"
+
+    def ports(self) -> list[int]:
+        return [self.settings.nginx_port]
+
+    def prepare(self) -> list[str]:
+        folder = self.process.folder
+        templates.install(["nginx.conf"], self.settings, folder)
+        if tls := self.settings.tls:
+            for name, target in ("certificate.pem", tls.certificate), ("key.pem", tls.key):
+                (folder / name).unlink(missing_ok=True)
+                (folder / name).symlink_to(target)
+        return [software.program("nginx"), "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
+
+    def ready(self) -> bool:
+        return probes.http_status(self.settings.nginx_port, bool(self.settings.tls)) == 404
+
+
+class Flume(Component):
+    name = "flume"
+    stop_seconds = 5.0
+
+    def ports(self) -> list[int]:
+        return [self.settings.flume_port]
+
+    def prepare(self) -> list[str]:
+        # ready() must see only this run's log.
+        if self.process.log.exists():
+            self.process.log.replace(self.process.log.with_suffix(".log.previous"))
+        # Flume only copies blocks, so the optimising compiler would cost more than it saves.
+        return self.java("flume", "flume.conf", [
+            "-Xms128m", "-Xmx2g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+            "org.apache.flume.node.Application", "-n", "notetrail", "-f", "conf/flume.conf",
+            "--no-reload-conf"])
+
+    def ready(self) -> bool:
+        # With no agent named, BLOBHandler answers 500 and leaves the channel alone.
+        if probes.http_status(self.settings.flume_port) != 500:
+            return False
+        # Flume listens even when its channel is broken.
+        if b"Failed to start the file channel" in self.process.log.read_bytes():
+            raise ClusterError(f"flume could not open its channel: see {self.process.log}")
+        return True
+
+
+class Gateway(Component):
+    name = "gateway"
+
+    def ports(self) -> list[int]:
+        return [self.settings.gateway_port]
+
+    def prepare(self) -> list[str]:
+        return self.java("hbase", "hbase-site.xml", [
+            "-Xms256m", "-Xmx2g", "-XX:+UseParallelGC", *HBASE_JAVA_OPTIONS,
+            "org.apache.hadoop.hbase.thrift2.ThriftServer"])
+
+    def ready(self) -> bool:
+        if not probes.accepts(self.settings.gateway_port):
+            return False
+        return not Process(self.process.folder.parent, HBase.name).pid() or serves(self.settings)
+
+
+class HBase(Component):
+    name = "hbase"
+
+    def ports(self) -> list[int]:
+        settings = self.settings
+        return [settings.zookeeper_port, settings.master_port, settings.region_server_port]
+
+    def prepare(self) -> list[str]:
+        # ZooKeeper holds nothing lasting, and a killed server's session would delay the start.
+        shutil.rmtree(self.process.folder / "zookeeper", ignore_errors=True)
+        return self.java("hbase", "hbase-site.xml", [
+            "-Xms1g", "-Xmx4g", "-XX:+UseParallelGC", *HBASE_JAVA_OPTIONS,
+            "org.apache.hadoop.hbase.master.HMaster", "start"])
+
+    def ready(self) -> bool:
+        if not all(probes.accepts(port) for port in self.ports()):
+            return False
+        return not Process(self.process.folder.parent, Gateway.name).pid() or serves(self.settings)
+
+
+def serves(settings: Settings) -> bool:
+    return probes.gateway_reaches_hbase(settings.gateway_port, settings.framed, settings.compact)
+
+
+# In starting order: the slowest first.
+COMPONENTS: dict[str, type[Component]] = {
+    kind.name: kind for kind in (HBase, Gateway, Flume, Nginx)}
