@@ -1,0 +1,184 @@
+/* Captures as a table or as JSON Lines. */
+#include "lib/base/error.h"
+#include "lib/read/fields.h"
+#include "lib/read/json_lines.h"
+#include "lib/read/reading.h"
+
+#define LINE "line %" G_GUINT64_FORMAT
+
+typedef struct {
+    NtReading *reading;
+    NtRows *rows;
+    NtHeader header;
+    NtFields *fields; /* NULL until there is a header */
+} Table;
+
+static gboolean is_unfinished(NtReading *reading, gboolean ended)
+{
+    return reading->summary->unfinished = !ended && reading->options->may_grow;
+}
+
+static gboolean is_blank(const NtLine *line, const char *filler)
+{
+    for (gsize i = 0; i < line->text.len; i++)
+        if (!g_ascii_isspace(line->text.data[i]) && !strchr(filler, line->text.data[i]))
+            return FALSE;
+    return !line->fault;
+}
+
+static gboolean has_time(const NtHeader *header)
+{
+    return header->position[NT_COLUMN_TIME] >= 0 || header->position[NT_COLUMN_DATE] >= 0;
+}
+
+/* A table of status events alone needs no serial column. */
+static gboolean is_complete(const NtHeader *header)
+{
+    return has_time(header) &&
+           (header->position[NT_COLUMN_SERIAL] >= 0 ||
+            (header->position[NT_TEXT_STATUS] >= 0 && header->position[NT_COLUMN_EVENT] >= 0));
+}
+
+static gboolean use_header(Table *table, const NtHeader *header, guint64 line, GError **error)
+{
+    if (header->repeated)
+        return nt_fail(
+            error, NT_ERROR_INVALID, "%s: " LINE ": two columns mean \"%s\"; rename or remove one",
+            table->reading->input->name, line, nt_column_name(g_bit_nth_lsf(header->repeated, -1)));
+    table->header = *header;
+    g_clear_pointer(&table->fields, nt_fields_free);
+    table->fields = nt_fields_new(table->reading->options, header->separator != ',');
+    return TRUE;
+}
+
+/* Reads up to and including the header. An input with no text needs none. */
+static gboolean find_header(Table *table, GError **error)
+{
+    NtInput *input = table->reading->input;
+    g_autofree char *cause = NULL;
+    guint titles = 0;
+    NtLine line;
+    while (titles <= NT_TITLE_ROWS_MAX && nt_input_line(input, &line)) {
+        if (line.over_limit)
+            return nt_fail(error, NT_ERROR_TOO_LARGE, "%s: " LINE ": %s", input->name, line.number,
+                           line.fault);
+        if (is_blank(&line, NT_SEPARATORS "\""))
+            continue;
+        if (is_unfinished(table->reading, line.ended))
+            return TRUE;
+        NtHeader header = nt_header_read(table->rows, &line);
+        if (is_complete(&header))
+            return use_header(table, &header, line.number, error);
+        titles++;
+        if (!cause && line.fault)
+            cause = g_strdup_printf(LINE ": %s", line.number, line.fault);
+        else if (!cause && (header.known > 1 || header.position[NT_COLUMN_SERIAL] >= 0))
+            cause = g_strdup_printf(LINE ": the header has no \"%s\" column", line.number,
+                                    has_time(&header) ? "serial" : "time");
+    }
+    if (!nt_input_check(input, error))
+        return FALSE;
+    if (titles == 0 || (titles <= NT_TITLE_ROWS_MAX && is_unfinished(table->reading, FALSE)))
+        return TRUE;
+    return nt_fail(error, NT_ERROR_INVALID, "%s: %s", input->name,
+                   cause ? cause
+                         : "unknown format: not FSN, not JSON Lines, and no header row names a "
+                           "\"serial\" and a \"time\" column");
+}
+
+/* Undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
+static inline NtSlice unguarded(NtSlice cell)
+{
+    if (cell.len > 1 && cell.data[0] == '\'' && strchr("=+-@", cell.data[1]))
+        return nt_slice(cell.data + 1, cell.len - 1);
+    if (cell.len > 1 && cell.data[0] == '=')
+        return nt_cell_without_text_marks(cell);
+    return cell;
+}
+
+static const char *shape_fault(const NtRow *row, const NtHeader *header)
+{
+    if (row->fault)
+        return row->fault;
+    if (row->filled > header->width)
+        return "the row has more cells than the header; quote a cell that holds the separator";
+    if (row->count < header->width && !row->ended)
+        return "the file ends in the middle of this row";
+    return NULL;
+}
+
+static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GError **error)
+{
+    const NtHeader *header = &table->header;
+    const char *fault = shape_fault(row, header);
+    g_autoptr(GError) cause = NULL;
+    NtColumn culprit = NT_COLUMN_UNKNOWN;
+    if (!fault) {
+        NtSlice cells[NT_COLUMNS];
+        for (int i = 0; i < NT_COLUMNS; i++) {
+            guint position = (guint)header->position[i];
+            cells[i] = position < row->count ? unguarded(row->cells[position]) : nt_slice(NULL, 0);
+        }
+        if (nt_fields_say_not_found(cells))
+            return TRUE;
+        NtRecord *record = nt_fields_read(table->fields, cells, &culprit, &cause);
+        if (record)
+            return nt_reading_take(table->reading, record, error);
+    }
+    /* Files that were joined, and printed reports, have a header on every page. */
+    NtHeader next = nt_header_read(table->rows, line);
+    if (is_complete(&next) && !next.repeated)
+        return use_header(table, &next, line->number, error);
+    if (fault)
+        nt_reading_problem(table->reading, LINE ": %s", line->number, fault);
+    else
+        nt_reading_problem(table->reading, LINE ", column \"%s\": %s", line->number,
+                           nt_column_name(culprit), cause->message);
+    return TRUE;
+}
+
+gboolean nt_read_capture_table(NtReading *reading, GError **error)
+{
+    g_autoptr(NtRows) rows = nt_rows_new();
+    Table table = {.reading = reading, .rows = rows};
+    gboolean ok = find_header(&table, error);
+    NtLine line;
+    while (ok && table.fields && nt_input_line(reading->input, &line)) {
+        NtRow row = nt_rows_split(rows, &line, table.header.separator, reading->input);
+        if (row.filled == 0 && !row.fault)
+            continue;
+        if (is_unfinished(reading, row.ended))
+            break;
+        ok = read_row(&table, &line, &row, error);
+    }
+    g_clear_pointer(&table.fields, nt_fields_free);
+    return ok;
+}
+
+gboolean nt_read_capture_json(NtReading *reading, GError **error)
+{
+    if (!nt_json_lines_expect(reading->input, error))
+        return FALSE;
+    g_autoptr(NtJsonLines) json = nt_json_lines_new();
+    g_autoptr(NtFields) fields = nt_fields_new(reading->options, FALSE);
+    NtLine line;
+    while (nt_input_line(reading->input, &line)) {
+        if (is_blank(&line, ""))
+            continue;
+        g_autoptr(GError) cause = NULL;
+        NtSlice cells[NT_COLUMNS];
+        NtColumn culprit;
+        if (!nt_json_lines_read(json, &line, cells, &cause)) {
+            if (!is_unfinished(reading, line.ended))
+                nt_reading_problem(reading, LINE ": %s", line.number, cause->message);
+        } else if (!nt_fields_say_not_found(cells)) {
+            NtRecord *record = nt_fields_read(fields, cells, &culprit, &cause);
+            if (!record)
+                nt_reading_problem(reading, LINE ", field \"%s\": %s", line.number,
+                                   nt_column_name(culprit), cause->message);
+            else if (!nt_reading_take(reading, record, error))
+                return FALSE;
+        }
+    }
+    return TRUE;
+}

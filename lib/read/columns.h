@@ -1,0 +1,47 @@
+/* The columns that we read, and the names by which people and machines call them. */
+#pragma once
+
+#include "lib/note/record.h"
+#include "lib/read/rows.h"
+
+/* The first NT_TEXTS columns are the NtText fields. */
+typedef enum {
+    NT_COLUMN_SERIAL = NT_TEXTS,
+    NT_COLUMN_TIME,
+    NT_COLUMN_DATE,
+    NT_COLUMN_EVENT,
+    NT_COLUMN_VERDICT,
+    NT_COLUMN_OUTCOME,
+    NT_COLUMN_MATCH,
+    NT_COLUMNS,
+    NT_COLUMN_UNKNOWN = NT_COLUMNS,
+} NtColumn;
+
+enum {
+    NT_TITLE_ROWS_MAX = 100,
+};
+
+/* Where two names mean one column, the higher rank holds. */
+typedef enum {
+    NT_RANK_NONE,
+    NT_RANK_OTHER_NAME,
+    NT_RANK_OWN_NAME,
+} NtNameRank;
+
+typedef struct {
+    char separator;
+    guint width;
+    guint known;              /* how many of our columns it has */
+    int position[NT_COLUMNS]; /* or -1 */
+    guint32 repeated;         /* 1 << column, where two cells have an equal claim */
+} NtHeader;
+
+const char *nt_column_name(NtColumn column);
+NtColumn nt_column_find(NtSlice name, NtNameRank *rank);
+
+/* Reads a line as a header, with the separator that yields the most known columns. */
+NtHeader nt_header_read(NtRows *rows, const NtLine *line);
+
+/* The value of the event, verdict or outcome that `word` names, or -1. */
+int nt_choice_find(NtColumn column, NtSlice word);
+const char *const *nt_choice_names(NtColumn column);

@@ -1,0 +1,191 @@
+#include "lib/read/fields.h"
+
+#include "lib/base/error.h"
+#include "lib/note/normal.h"
+#include "lib/read/dates.h"
+#include "lib/read/numbers.h"
+
+#define SCIENTIFIC                                                                                 \
+    "a spreadsheet has turned it into a number like 1.23E+09; format the column as text and "      \
+    "enter it again"
+
+/* Most cells repeat the one above, and then the record's field is simply left as it is. */
+typedef struct {
+    GString *raw;
+    GString *number, *scratch; /* what the normal form may point into, besides `raw` */
+    gboolean valid;
+} LastCell;
+
+struct NtFields {
+    NtRecord record;
+    NtClock clock;
+    NtSlice default_device;
+    gboolean comma_may_be_decimal;
+    LastCell last[NT_COLUMNS];
+    GString *joined_time;
+};
+
+NtFields *nt_fields_new(const NtReadOptions *options, gboolean comma_may_be_decimal)
+{
+    NtFields *fields = g_new0(NtFields, 1);
+    fields->clock.zone = options->zone;
+    fields->default_device = nt_slice_of_text(options->device);
+    fields->comma_may_be_decimal = comma_may_be_decimal;
+    for (int i = 0; i < NT_COLUMNS; i++)
+        fields->last[i] =
+            (LastCell){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), FALSE};
+    fields->joined_time = g_string_new(NULL);
+    return fields;
+}
+
+void nt_fields_free(NtFields *fields)
+{
+    for (int i = 0; i < NT_COLUMNS; i++) {
+        g_string_free(fields->last[i].raw, TRUE);
+        g_string_free(fields->last[i].number, TRUE);
+        g_string_free(fields->last[i].scratch, TRUE);
+    }
+    g_string_free(fields->joined_time, TRUE);
+    g_free(fields);
+}
+
+static NtSlice currency_code(NtSlice name)
+{
+    static const char *const codes[][2] = {{"人民币", "CNY"}, {"美元", "USD"}, {"欧元", "EUR"},
+                                           {"港币", "HKD"},   {"英镑", "GBP"}, {"日元", "JPY"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(codes); i++)
+        if (nt_slice_equal(name, nt_slice_of_text(codes[i][0])))
+            return nt_slice_of_text(codes[i][1]);
+    return name;
+}
+
+static gboolean read_text(NtFields *fields, NtText field, NtSlice text, GError **error)
+{
+    NtSlice *out = &fields->record.text[field];
+    LastCell *last = &fields->last[field];
+    if (text.len == 0) {
+        *out = text;
+    } else if (field != NT_TEXT_ACCOUNT && nt_cell_is_scientific(text)) {
+        return nt_fail(error, NT_ERROR_INVALID, SCIENTIFIC);
+    } else {
+        if (field == NT_TEXT_VALUE || field == NT_TEXT_AMOUNT) {
+            if (!nt_number_plain(text, fields->comma_may_be_decimal, last->number, error))
+                return FALSE;
+            text = nt_slice_of_buffer(last->number);
+        } else if (field == NT_TEXT_CURRENCY) {
+            text = currency_code(text);
+        } else if (field == NT_TEXT_EDITION && text.len == 6 && !memcmp(text.data + 4, ".0", 2)) {
+            text.len = 4; /* a year from a column of floats */
+        }
+        if (!nt_text_normalise(field, text, last->scratch, out, error))
+            return FALSE;
+    }
+    if (field == NT_TEXT_DEVICE && out->len == 0)
+        *out = fields->default_device;
+    return field != NT_TEXT_DEVICE || out->len || nt_fail(error, NT_ERROR_INVALID, "it is missing");
+}
+
+static gboolean read_choice(NtColumn column, NtSlice word, guint8 *choice, GError **error)
+{
+    int found = word.len ? nt_choice_find(column, word) : 0;
+    if (found < 0) {
+        const char *const *names = nt_choice_names(column);
+        g_autofree char *known = g_strjoinv(", ", (char **)names + (names[0][0] == '\0'));
+        return nt_fail(error, NT_ERROR_INVALID, "it is not one of %s", known);
+    }
+    *choice = (guint8)found;
+    return TRUE;
+}
+
+static gboolean read_time(NtFields *fields, NtSlice text, GError **error)
+{
+    int offset;
+    if (text.len == 0)
+        return nt_fail(error, NT_ERROR_INVALID, "it is missing");
+    if (!nt_date_parse(nt_cell_without_text_marks(text), &fields->clock, &fields->record.time_ms,
+                       &offset, error))
+        return FALSE;
+    fields->record.offset_minutes = (gint16)offset;
+    return TRUE;
+}
+
+static gboolean read_changed(NtFields *fields, NtColumn column, NtSlice cell, GError **error)
+{
+    LastCell *last = &fields->last[column];
+    last->raw->len = 0;
+    nt_put_slice(last->raw, cell);
+    cell = nt_slice_of_buffer(last->raw);
+    switch (column) {
+    case NT_COLUMN_TIME:
+        return last->valid = read_time(fields, cell, error);
+    case NT_COLUMN_EVENT:
+        return last->valid = read_choice(column, cell, &fields->record.event, error);
+    case NT_COLUMN_VERDICT:
+        return last->valid = read_choice(column, cell, &fields->record.verdict, error);
+    case NT_COLUMN_OUTCOME:
+        return last->valid = read_choice(column, cell, &fields->record.outcome, error);
+    default:
+        return last->valid = read_text(fields, (NtText)column, cell, error);
+    }
+}
+
+static inline gboolean read_cell(NtFields *fields, NtColumn column, NtSlice cell, GError **error)
+{
+    const LastCell *last = &fields->last[column];
+    return (last->valid && nt_slice_equal(cell, nt_slice_of_buffer(last->raw))) ||
+           read_changed(fields, column, cell, error);
+}
+
+static gboolean read_serial(NtRecord *record, NtSlice cell, GError **error)
+{
+    record->serial = (NtSerial){0};
+    if (record->event == NT_EVENT_STATUS)
+        return cell.len == 0 || nt_fail(error, NT_ERROR_INVALID, "a status event has no serial");
+    if (cell.len == 0)
+        return nt_fail(error, NT_ERROR_INVALID, "it is missing");
+    if (nt_cell_is_scientific(cell))
+        return nt_fail(error, NT_ERROR_INVALID, SCIENTIFIC);
+    return nt_serial_parse(nt_cell_without_text_marks(cell), &record->serial, error);
+}
+
+/* A time of day alone is completed by the date column. */
+static NtSlice whole_time(NtFields *fields, NtSlice date, NtSlice time)
+{
+    if (date.len == 0 || time.len == 0)
+        return date.len ? date : time;
+    gint64 time_ms;
+    int offset;
+    if (time.len >= sizeof "1/1/2021 1:1" &&
+        nt_date_parse(time, &fields->clock, &time_ms, &offset, NULL))
+        return time;
+    fields->joined_time->len = 0;
+    nt_put_slice(fields->joined_time, date);
+    nt_put_byte(fields->joined_time, ' ');
+    nt_put_slice(fields->joined_time, time);
+    return nt_slice_of_buffer(fields->joined_time);
+}
+
+NtRecord *nt_fields_read(NtFields *fields, const NtSlice cells[NT_COLUMNS], NtColumn *culprit,
+                         GError **error)
+{
+    for (NtColumn column = NT_COLUMN_EVENT; column <= NT_COLUMN_OUTCOME; column++)
+        if (!read_cell(fields, *culprit = column, cells[column], error))
+            return NULL;
+    *culprit = NT_COLUMN_SERIAL;
+    if (!read_serial(&fields->record, cells[NT_COLUMN_SERIAL], error))
+        return NULL;
+    NtSlice time = whole_time(fields, cells[NT_COLUMN_DATE], cells[NT_COLUMN_TIME]);
+    if (!read_cell(fields, *culprit = NT_COLUMN_TIME, time, error))
+        return NULL;
+    for (NtColumn column = 0; (int)column < NT_TEXTS; column++)
+        if (!read_cell(fields, *culprit = column, cells[column], error))
+            return NULL;
+    return &fields->record;
+}
+
+gboolean nt_fields_say_not_found(const NtSlice cells[NT_COLUMNS])
+{
+    return cells[NT_COLUMN_TIME].len == 0 &&
+           (nt_slice_equal(cells[NT_COLUMN_MATCH], nt_slice_of_text("none")) ||
+            nt_slice_equal(cells[NT_COLUMN_MATCH], nt_slice_of_text("invalid")));
+}
