@@ -1,0 +1,96 @@
+#include "agent/commands/commands.h"
+#include "agent/forward/forwarder.h"
+#include "agent/intake/watcher.h"
+#include "agent/redact.h"
+#include "lib/base/error.h"
+#include "lib/base/program.h"
+
+enum {
+    /* A heartbeat follows a drained backlog, but not more often than this. */
+    DRAINED_HEARTBEAT_MS = 1000,
+    SPOOL_CHECK_MS = 500,
+    REOPEN_WAIT_US = 500000,
+};
+
+static gboolean forward(NtForwarder *forwarder, NtWatcher *watcher, const NtAgentSettings *settings,
+                        GError **error)
+{
+    NtRounds *rounds = nt_forwarder_rounds(forwarder);
+    NtRoundsState *state = nt_rounds_state(rounds);
+    gint64 checked_ms = 0;
+    gboolean had_backlog = FALSE;
+    nt_rounds_heartbeat_by(rounds, 0);
+    while (!nt_stop_requested()) {
+        state->clean_scan_ms = watcher ? nt_watcher_clean_scan_ms(watcher) : 0;
+        if (!nt_forwarder_step(forwarder, TRUE, error))
+            return FALSE;
+
+        gint64 now_ms = nt_monotonic_ms();
+        if (!state->heartbeat_wanted)
+            nt_rounds_heartbeat_by(rounds, now_ms + settings->heartbeat_ms);
+        if (had_backlog && !nt_forwarder_has_backlog(forwarder))
+            nt_rounds_heartbeat_by(rounds, now_ms + DRAINED_HEARTBEAT_MS);
+        had_backlog = nt_forwarder_has_backlog(forwarder);
+
+        if (now_ms - checked_ms >= SPOOL_CHECK_MS) {
+            checked_ms = now_ms;
+            if (nt_spool_needs_replacing(settings->spool))
+                return nt_fail(error, NT_ERROR_CORRUPT, "%s is damaged or gone", settings->spool);
+        }
+    }
+    return TRUE;
+}
+
+/* Returns TRUE when asked to stop. */
+static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, GError **error)
+{
+    g_autoptr(NtSpool) spool = nt_command_open_spool(settings, error);
+    if (!spool || !nt_spool_check(spool, error))
+        return FALSE;
+    g_autoptr(NtForwarder) forwarder = nt_forwarder_new(spool, settings, key);
+    g_autoptr(NtWatcher) watcher = settings->inbox ? nt_watcher_start(settings, key) : NULL;
+    return forward(forwarder, watcher, settings, error);
+}
+
+static gboolean prepare_inbox(const NtAgentSettings *settings, GError **error)
+{
+    if (!settings->inbox)
+        return TRUE;
+    /* The agent would refuse its own files there, and move them. */
+    g_autofree char *inbox = g_canonicalize_filename(settings->inbox, NULL);
+    g_autofree char *prefix = g_build_filename(inbox, G_DIR_SEPARATOR_S, NULL);
+    const char *const own_files[] = {settings->spool, settings->key_file};
+    for (gsize i = 0; i < G_N_ELEMENTS(own_files); i++) {
+        g_autofree char *path = g_canonicalize_filename(own_files[i], NULL);
+        if (g_str_has_prefix(path, prefix))
+            return nt_fail(error, NT_ERROR_INVALID, "%s must not lie in the inbox", path);
+    }
+    return g_mkdir_with_parents(inbox, 0750) == 0 || nt_fail_errno(error, inbox);
+}
+
+int nt_agent_run(const char *config_path, char **argv)
+{
+    const NtCommandLine line = {
+        "run", "Watches the inbox and forwards the spool, until SIGTERM or SIGINT.", NULL};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
+    NtSigningKey key;
+    if (!settings || !nt_signing_key_load(&key, settings->key_file, &error) ||
+        !prepare_inbox(settings, &error))
+        return nt_command_fail(error);
+    nt_stop_on_signals();
+    g_autoptr(NtLock) claim = nt_spool_claim(settings->spool, &error);
+    if (!claim)
+        return nt_command_fail(error);
+
+    nt_agent_log("running as \"%s\"%s%s", settings->name, settings->inbox ? ", watching " : "",
+                 settings->inbox ? settings->inbox : "");
+    while (!serve(settings, &key, &error) && !nt_stop_requested()) {
+        if (!g_error_matches(error, NT_ERROR, NT_ERROR_CORRUPT))
+            return nt_command_fail(error);
+        nt_agent_log("%s", error->message);
+        g_clear_error(&error);
+        g_usleep(REOPEN_WAIT_US);
+    }
+    return NT_EXIT_DONE;
+}

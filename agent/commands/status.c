@@ -1,0 +1,140 @@
+#include "agent/commands/commands.h"
+#include "agent/intake/refused.h"
+#include "agent/redact.h"
+#include "agent/spool/summary.h"
+#include "lib/base/error.h"
+#include "lib/base/program.h"
+#include "lib/note/timestamp.h"
+
+#include <jansson.h>
+
+static json_t *text_value(const char *text)
+{
+    g_autofree char *redacted = text ? nt_redact(text) : NULL;
+    return redacted ? json_string(redacted) : json_null();
+}
+
+static json_t *time_value(gint64 time_ms, GTimeZone *zone)
+{
+    if (time_ms <= 0 || time_ms > NT_TIME_MAX)
+        return json_null();
+    char text[NT_TIME_TEXT_BYTES];
+    nt_time_format(time_ms - time_ms % 1000, nt_time_zone_offset_minutes(zone, time_ms), text);
+    return json_string(text);
+}
+
+/* The fields, in the order to show them. */
+static json_t *describe(const NtAgentSettings *settings, const NtSpoolSummary *spool)
+{
+    gboolean running = nt_spool_is_claimed(settings->spool);
+    gint64 age_seconds = MAX(nt_now_ms() - spool->oldest_received_ms, 0) / 1000;
+    g_autofree char *loss =
+        spool->blocks_lost ? nt_command_loss_advice(spool->damaged_spool) : NULL;
+    const struct {
+        const char *name;
+        json_t *value;
+    } fields[] = {
+        {"agent", json_string(settings->name)},
+        {"running", json_boolean(running)},
+        {"backlog_records", json_integer(spool->backlog_records)},
+        {"backlog_blocks", json_integer(spool->backlog_blocks)},
+        {"backlog_bytes", json_integer(spool->backlog_bytes)},
+        {"oldest_age_seconds", spool->backlog_blocks ? json_integer(age_seconds) : json_null()},
+        {"last_confirmation", time_value(spool->confirmed_ms, settings->zone)},
+        {"last_error", text_value(spool->delivery_error)},
+        {"next_retry", time_value(running ? spool->next_retry_ms : 0, settings->zone)},
+        {"set_aside_blocks", json_integer(spool->set_aside_blocks)},
+        {"set_aside_reason", text_value(spool->set_aside_reason)},
+        {"intake_error", text_value(spool->intake_error)},
+        {"unfinished_files", json_integer(spool->inbox.unfinished)},
+        {"unreadable_files", json_integer(spool->inbox.unreadable)},
+        {"refused_files", json_integer(settings->inbox ? nt_refused_count(settings->inbox) : 0)},
+        {"partly_bad_files", json_integer(spool->inbox.partly_bad)},
+        {"bad_records", json_integer(spool->inbox.bad_records)},
+        {"damaged_spool", text_value(loss ? loss : spool->damaged_spool)},
+    };
+    json_t *status = json_object();
+    for (gsize i = 0; i < G_N_ELEMENTS(fields); i++)
+        json_object_set_new(status, fields[i].name, fields[i].value);
+    return status;
+}
+
+static char *plain_text(const json_t *value, const char *absent)
+{
+    if (json_is_integer(value))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_boolean(value))
+        return g_strdup(json_is_true(value) ? "yes" : "no");
+    return g_strdup(json_is_string(value) ? json_string_value(value) : absent);
+}
+
+static void print_table(json_t *status)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (status, name, value) {
+        g_autofree char *label = g_strdelimit(g_strdup(name), "_", ' ');
+        g_autofree char *text = plain_text(value, "-");
+        g_print("%-20s%s\n", label, text);
+    }
+}
+
+static void print_csv(json_t *status)
+{
+    g_autoptr(GString) header = g_string_new(NULL);
+    g_autoptr(GString) row = g_string_new(NULL);
+    const char *name;
+    json_t *value;
+    json_object_foreach (status, name, value) {
+        g_autofree char *text = plain_text(value, "");
+        g_autoptr(GString) cell = g_string_new(text);
+        if (*text && strchr("=+-@", *text))
+            g_string_prepend_c(cell, '\''); /* or a spreadsheet takes it for a formula */
+        g_string_replace(cell, "\"", "\"\"", 0);
+        const char *quote = strpbrk(text, ",\"") ? "\"" : "";
+        g_string_append_printf(header, ",%s", name);
+        g_string_append_printf(row, ",%s%s%s", quote, cell->str, quote);
+    }
+    g_print("%s\n%s\n", header->str + 1, row->str + 1);
+}
+
+static void print_json(json_t *status)
+{
+    char *line = json_dumps(status, JSON_COMPACT);
+    g_print("%s\n", line);
+    free(line);
+}
+
+static void (*find_printer(const char *format))(json_t *)
+{
+    if (!format || g_str_equal(format, "table"))
+        return print_table;
+    return g_str_equal(format, "csv") ? print_csv : g_str_equal(format, "json") ? print_json : NULL;
+}
+
+int nt_agent_status(const char *config_path, char **argv)
+{
+    g_autofree char *format = NULL;
+    const GOptionEntry options[] = {
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format, "table (the default), csv or json",
+         "FORMAT"},
+        {0},
+    };
+    const NtCommandLine line = {
+        "status", "Shows the backlog, the last confirmation and error, and the inbox's bad files.",
+        options};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
+    void (*print)(json_t *) = find_printer(format);
+    if (settings && !print)
+        g_set_error(&error, NT_ERROR, NT_ERROR_INVALID, "--format must be table, csv or json");
+    g_autoptr(NtSpool) spool = error ? NULL : nt_command_open_spool(settings, &error);
+    g_auto(NtSpoolSummary) summary = {0};
+    if (!spool || !print || !nt_spool_summarise(spool, &summary, &error))
+        return nt_command_fail(error);
+
+    json_t *status = describe(settings, &summary);
+    print(status);
+    json_decref(status);
+    return NT_EXIT_DONE;
+}

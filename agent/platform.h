@@ -1,0 +1,36 @@
+/* The few calls that GLib does not make portable. A port to another system replaces this file. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum {
+    NT_LOCK_NONE,
+    NT_LOCK_SHARED,
+    NT_LOCK_EXCLUSIVE,
+} NtLockMode;
+
+/* An advisory lock on a file. It ends with its process, however that ends. */
+typedef struct NtLock NtLock;
+
+NtLock *nt_lock_open(const char *path, GError **error);
+/* Never waits. After FALSE, nothing is held. */
+gboolean nt_lock_try(NtLock *lock, NtLockMode mode);
+void nt_lock_free(NtLock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtLock, nt_lock_free)
+
+/* On the disk that holds `path`; G_MAXINT32 where that cannot be told. */
+gint64 nt_disk_free_bytes(const char *path);
+/* Makes the renames in the folder that holds `path` durable. */
+gboolean nt_sync_parent(const char *path, GError **error);
+/* FALSE where that cannot be told. */
+gboolean nt_file_has_writer(const char *path);
+/* A number that changes when the file is written or replaced; never 0. */
+struct stat;
+guint64 nt_file_signature(const struct stat *status);
+gboolean nt_file_rename(const char *from, const char *to, GError **error);
+/* Fails with NT_ERROR_UNAVAILABLE and "PATH: " and the text of errno. */
+gboolean nt_fail_errno(GError **error, const char *path);
+
+/* From now on, SIGTERM and SIGINT only make nt_stop_requested() true. */
+void nt_stop_on_signals(void);
+gboolean nt_stop_requested(void);
