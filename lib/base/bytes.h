@@ -182,3 +182,12 @@ static inline void nt_take_into(NtCursor *in, void *out, gsize len)
     else
         memset(out, 0, len);
 }
+
+/* The text up to the next line feed, which is skipped, or up to the end. */
+static inline NtSlice nt_take_line(NtCursor *in)
+{
+    const guint8 *end = in->left ? memchr(in->at, '\n', in->left) : NULL;
+    NtSlice line = nt_take(in, end ? (gsize)(end - in->at) : in->left);
+    nt_take(in, end != NULL);
+    return line;
+}

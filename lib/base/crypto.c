@@ -65,6 +65,19 @@ gboolean nt_verify(const NtPublicKey *key, NtSlice message,
     return crypto_sign_verify_detached(signature, message.data, message.len, key->bytes) == 0;
 }
 
+char *nt_token_generate(void)
+{
+    guint8 secret[24];
+    nt_random_bytes(secret, sizeof secret);
+    return nt_hex(secret, sizeof secret);
+}
+
+char *nt_token_digest(const char *token)
+{
+    NtDigest digest = nt_digest(nt_slice_of_text(token));
+    return nt_hex(&digest, sizeof digest);
+}
+
 gboolean nt_secret_save(const char *path, const char *text, GError **error)
 {
     g_autofree char *line = g_strconcat(text, "\n", NULL);

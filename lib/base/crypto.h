@@ -38,6 +38,10 @@ void nt_sign(const NtSigningKey *key, NtSlice message, guint8 signature[NT_SIGNA
 gboolean nt_verify(const NtPublicKey *key, NtSlice message,
                    const guint8 signature[NT_SIGNATURE_BYTES]);
 
+/* A new bearer token, and the hexadecimal digest by which a sink knows one. Both for g_free(). */
+char *nt_token_generate(void);
+char *nt_token_digest(const char *token);
+
 /* Writes one line, durably, to a file that only its owner can read. */
 gboolean nt_secret_save(const char *path, const char *text, GError **error);
 /* The file's line, for g_free(). Refuses a file that other users can read. */

@@ -27,3 +27,6 @@ GQuark nt_error_quark(void);
 
 /* Sets *error and yields FALSE, for `return nt_fail(...)`. */
 #define nt_fail(error, code, ...) (g_set_error(error, NT_ERROR, code, __VA_ARGS__), FALSE)
+
+/* Joins the result of a read with the error, if any, that its callback kept. It takes `kept`. */
+gboolean nt_pass_on(gboolean read_succeeded, GError *kept, GError **error);

@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/json.h"
+#include "lib/base/net.h"
 #include "lib/base/program.h"
 
 #include <curl/curl.h>
@@ -87,12 +88,6 @@ static char *url_part(const char *url, CURLUPart part)
     return copy;
 }
 
-static gboolean is_loopback(const char *host)
-{
-    return host && (g_str_equal(host, "localhost") || g_str_equal(host, "[::1]") ||
-                    (g_str_has_prefix(host, "127.") && g_hostname_is_ip_address(host)));
-}
-
 static void add_header(Request *request, const char *prefix, const char *value)
 {
     g_autofree char *line = g_strconcat(prefix, value, NULL);
@@ -132,7 +127,7 @@ void nt_http_start(NtHttp *http, const char *url, const char *content_type, GByt
     g_autofree char *host = url_part(url, CURLUPART_HOST), *port = url_part(url, CURLUPART_PORT);
     request->origin = g_strjoin(":", host ? host : url, port, NULL);
     set_options(curl, &http->options);
-    if (is_loopback(host))
+    if (nt_host_is_loopback(host))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (http->options.token)
         add_header(request, "Authorization: Bearer ", http->options.token);
@@ -250,7 +245,7 @@ gboolean nt_http_url_check(const char *url, gboolean allow_plain, GError **error
         return TRUE;
     if (g_strcmp0(scheme, "http") != 0)
         return nt_fail(error, NT_ERROR_INVALID, "\"%s\" is not an http or https URL", url);
-    return allow_plain || is_loopback(host) ||
+    return allow_plain || nt_host_is_loopback(host) ||
            nt_fail(error, NT_ERROR_INVALID, "\"%s\" would cross the network in clear; use https",
                    url);
 }

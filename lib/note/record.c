@@ -8,6 +8,7 @@ const char *const nt_event_names[] = {"count",  "deposit",     "withdrawal",   "
 const char *const nt_verdict_names[] = {"",      "genuine",      "suspect", "counterfeit",
                                         "unfit", "unrecognised", NULL};
 const char *const nt_outcome_names[] = {"", "rejected", "retracted", NULL};
+const char *const nt_match_names[] = {"exact", "possible", "near", "none", "invalid", NULL};
 const char *const nt_text_names[] = {"device",      "currency", "value",    "edition",   "id",
                                      "transaction", "branch",   "operator", "container", "account",
                                      "amount",      "status",   NULL};
@@ -38,4 +39,16 @@ NtFingerprint nt_record_fingerprint(const NtRecord *record)
     }
     XXH128_hash_t hash = XXH3_128bits(&own, (size_t)(end - (guint8 *)&own));
     return (NtFingerprint){hash.low64, hash.high64};
+}
+
+static int fullness(const NtRecord *record)
+{
+    return __builtin_popcount(record->supplied) * 2 + (record->image_format != NT_IMAGE_NONE);
+}
+
+gboolean nt_record_outranks(const NtRecord *copy, const NtRecord *other)
+{
+    if (fullness(copy) != fullness(other))
+        return fullness(copy) > fullness(other);
+    return copy->received_ms < other->received_ms;
 }

@@ -40,6 +40,16 @@ typedef enum {
     NT_OUTCOMES,
 } NtOutcome;
 
+/* How a sighting relates to the serial that was asked for. Never stored. */
+typedef enum {
+    NT_MATCH_EXACT,
+    NT_MATCH_POSSIBLE, /* its unread characters fit */
+    NT_MATCH_NEAR,     /* one character differs */
+    NT_MATCH_NONE,
+    NT_MATCH_INVALID,
+    NT_MATCHES,
+} NtMatch;
+
 typedef enum {
     NT_IMAGE_NONE,
     NT_IMAGE_FSN, /* FSN's block of 1,544 bytes */
@@ -99,6 +109,7 @@ typedef gboolean (*NtRecordFunc)(const NtRecord *record, gpointer user_data, GEr
 extern const char *const nt_event_names[];
 extern const char *const nt_verdict_names[];
 extern const char *const nt_outcome_names[];
+extern const char *const nt_match_names[];
 extern const char *const nt_text_names[];
 
 typedef struct {
@@ -107,6 +118,10 @@ typedef struct {
 
 /* A hash of the identity without the ordinal: equal for identical records. Never stored. */
 NtFingerprint nt_record_fingerprint(const NtRecord *record);
+
+/* Of two copies of one sighting, whether `copy` is the one to show: the fuller, then the earlier.
+ */
+gboolean nt_record_outranks(const NtRecord *copy, const NtRecord *other);
 
 /* The time to show: the device's, or the time received where that is unknown. */
 static inline gint64 nt_record_time(const NtRecord *record)

@@ -1,0 +1,56 @@
+/* The registry table: everything that is not a sighting.
+ *
+ * A row is a kind, a hash of a name, and up to 31 more bytes. An entry is a JSON object in such a
+ * row, changed only by compare-and-set, so that several sinks agree. Any thread may call. */
+#pragma once
+
+#include "lib/base/json.h"
+#include "lib/store/store.h"
+
+/* Stored: add kinds, never change one. */
+typedef enum {
+    NT_KIND_AGENT = 'a',
+    NT_KIND_FORMAT = 'f',
+    NT_KIND_HEALTH = 'h',
+    NT_KIND_NAMES = 'n',
+    NT_KIND_RECEIPT = 'r',
+    NT_KIND_TOKEN = 't',
+    NT_KIND_USER = 'u',
+    NT_KIND_SET_ASIDE = 'x',
+    NT_KIND_SET_ASIDE_BODY = 'y',
+} NtKind;
+
+enum {
+    NT_REGISTRY_NAME_END = 17
+}; /* where a row's further bytes start */
+
+typedef struct {
+    guint8 bytes[NT_REGISTRY_ROW_BYTES];
+} NtRegistryRow;
+
+/* A NULL name leaves zeros. */
+NtRegistryRow nt_registry_row(NtKind kind, const char *name);
+
+/* Reads, from the row `start` on, every cell whose row shares its first `shared` bytes. */
+gboolean nt_registry_scan(NtStore *store, const NtRegistryRow *start, gsize shared,
+                          NtCellFunc found, gpointer user_data, GError **error);
+
+/* Sets `*value` to the row's one cell, or to NULL if there is none. */
+gboolean nt_registry_read(NtStore *store, const NtRegistryRow *row, GBytes **value, GError **error);
+
+/* Sets `*entry` to a new reference, or to NULL if there is none. */
+gboolean nt_registry_get(NtStore *store, NtKind kind, const char *name, json_t **entry,
+                         GError **error);
+
+/* Changes `entry`, which is empty if there is none yet. It runs again if another writer came
+ * first, so it must have no other effect. FALSE, with the error set, leaves the entry alone. */
+typedef gboolean (*NtEditFunc)(json_t *entry, gpointer user_data, GError **error);
+gboolean nt_registry_edit(NtStore *store, NtKind kind, const char *name, NtEditFunc edit,
+                          gpointer user_data, GError **error);
+
+/* Stores `entry` unless there is one already. */
+gboolean nt_registry_ensure(NtStore *store, NtKind kind, const char *name, json_t *entry,
+                            GError **error);
+
+/* A JSON array of every entry of a kind, in no useful order. */
+json_t *nt_registry_list(NtStore *store, NtKind kind, GError **error);

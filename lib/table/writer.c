@@ -1,0 +1,84 @@
+#include "lib/table/writer.h"
+
+typedef struct {
+    NtBatch *batch;
+    gboolean done;
+    GError *error;
+} Group;
+
+struct NtWriter {
+    NtStore *store;
+    GMutex lock;
+    GCond changed;
+    Group *gathering; /* NULL until someone commits */
+    gboolean writing;
+    gsize bytes;
+};
+
+NtWriter *nt_writer_new(NtStore *store)
+{
+    NtWriter *writer = g_new0(NtWriter, 1);
+    writer->store = store;
+    g_mutex_init(&writer->lock);
+    g_cond_init(&writer->changed);
+    return writer;
+}
+
+void nt_writer_free(NtWriter *writer)
+{
+    g_mutex_clear(&writer->lock);
+    g_cond_clear(&writer->changed);
+    g_free(writer);
+}
+
+static void group_clear(gpointer group)
+{
+    g_clear_error(&((Group *)group)->error);
+}
+
+/* Whichever member finds the store idle writes for its whole group. */
+static void write_group(NtWriter *writer, Group *group)
+{
+    writer->gathering = NULL;
+    writer->writing = TRUE;
+    g_mutex_unlock(&writer->lock);
+    nt_store_put(writer->store, group->batch, &group->error);
+    g_clear_pointer(&group->batch, nt_batch_free);
+    g_mutex_lock(&writer->lock);
+    writer->writing = FALSE;
+    group->done = TRUE;
+    g_cond_broadcast(&writer->changed);
+}
+
+gboolean nt_writer_commit(NtWriter *writer, NtBatch *batch, GError **error)
+{
+    gsize bytes = nt_batch_bytes(batch);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->lock);
+    if (writer->gathering) {
+        g_rc_box_acquire(writer->gathering);
+    } else {
+        writer->gathering = g_rc_box_new0(Group);
+        writer->gathering->batch = nt_batch_new();
+    }
+    Group *group = writer->gathering;
+    nt_batch_absorb(group->batch, batch);
+    writer->bytes += bytes;
+
+    while (writer->writing && !group->done)
+        g_cond_wait(&writer->changed, &writer->lock);
+    if (!group->done)
+        write_group(writer, group);
+
+    writer->bytes -= bytes;
+    gboolean ok = group->error == NULL;
+    if (!ok)
+        g_propagate_error(error, g_error_copy(group->error));
+    g_rc_box_release_full(group, group_clear);
+    return ok;
+}
+
+gsize nt_writer_bytes(NtWriter *writer)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->lock);
+    return writer->bytes;
+}
