@@ -2,7 +2,7 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 
 # One test program for each module, from the folder of the same name.
-foreach(module base note block read http thrift store table agent sink cli simulator)
+foreach(module base note block read write http thrift store table query agent sink cli simulator)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*.c)
   if(sources)
     add_executable(test-${module} ${sources} ${support})

@@ -1,0 +1,38 @@
+/* Writes rows as CSV or JSON Lines. No CSV cell can become a spreadsheet's formula. */
+#pragma once
+
+#include "lib/base/bytes.h"
+
+typedef enum {
+    NT_FORMAT_TABLE, /* made from JSON Lines, by lib/write/table.h */
+    NT_FORMAT_CSV,
+    NT_FORMAT_JSON,
+} NtFormat;
+
+extern const char *const nt_format_names[];
+
+gboolean nt_format_parse(const char *name, NtFormat *format, GError **error);
+
+typedef struct {
+    GString *out;
+    NtFormat format;
+    const char *const *columns;
+    guint column;
+    guint64 count; /* of finished rows */
+} NtRows;
+
+/* Appends CSV's header to `out`. `columns` is NULL-terminated, and both must outlive the result.
+ * Then each call below writes the next cell, and the last column's ends the row. */
+NtRows nt_rows_start(GString *out, NtFormat format, const char *const *columns);
+
+/* UTF-8. In JSON, an empty text is null. */
+void nt_rows_text(NtRows *rows, NtSlice text);
+/* A decimal that is valid in JSON, or an empty slice. */
+void nt_rows_decimal(NtRows *rows, NtSlice decimal);
+void nt_rows_int(NtRows *rows, gint64 value);
+void nt_rows_time(NtRows *rows, gint64 time_ms, int offset_minutes);
+
+static inline void nt_rows_string(NtRows *rows, const char *text)
+{
+    nt_rows_text(rows, nt_slice_of_text(text));
+}

@@ -1,0 +1,8 @@
+/* The administrator and the agent that `notetrail init` wrote into the configuration. */
+#pragma once
+
+#include "lib/store/store.h"
+#include "sink/config.h"
+
+/* Enrols those that the registry has never had, so that revoking one lasts. */
+gboolean nt_enrol_first_members(NtStore *store, const NtSinkConfig *config, GError **error);

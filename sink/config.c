@@ -1,0 +1,104 @@
+#include "sink/config.h"
+
+#include "lib/base/net.h"
+#include "lib/block/envelope.h"
+#include "lib/note/timestamp.h"
+
+static guint16 read_port(NtConfig *file, const char *key, guint16 fallback)
+{
+    return (guint16)nt_config_int(file, key, fallback, 1, G_MAXUINT16);
+}
+
+static const char *read_address(NtConfig *file, const char *key, const char *why_loopback)
+{
+    const char *address = nt_config_text(file, key, "127.0.0.1");
+    if (!g_hostname_is_ip_address(address))
+        nt_config_reject(file, key, "expected an IP address");
+    else if (why_loopback && !nt_host_is_loopback(address))
+        nt_config_reject(file, key, "only a loopback address is allowed: %s", why_loopback);
+    return address;
+}
+
+static void read_listeners(NtConfig *file, NtSinkConfig *config)
+{
+    config->tls_certificate = nt_config_path(file, "http.tls_certificate", NULL);
+    config->tls_key = nt_config_path(file, "http.tls_key", NULL);
+    if (config->tls_certificate || config->tls_key) {
+        nt_config_require(file, "http.tls_certificate");
+        nt_config_require(file, "http.tls_key");
+    }
+    config->http_address = read_address(
+        file, "http.address", config->tls_key ? NULL : "set http.tls_certificate and http.tls_key");
+    config->http_port = read_port(file, "http.port", 8470);
+
+    config->flume_address =
+        read_address(file, "flume.address", "this hop has no TLS, so run a sink beside each Flume");
+    config->flume_port = nt_config_has(file, "flume") ? read_port(file, "flume.port", 8471) : 0;
+}
+
+static void read_store(NtConfig *file, NtSinkConfig *config)
+{
+    static const char *const kinds[] = {"embedded", "hbase", NULL};
+    config->on_hbase = nt_config_choice(file, "store.kind", kinds, 0);
+    config->scheme = nt_config_choice(file, "store.row_key", nt_key_scheme_names, NT_KEYS_SALTED);
+    config->embedded = (NtEmbeddedOptions){
+        .path = nt_config_path(file, "store.path", "store"),
+        .cache_bytes = (gsize)nt_config_int(file, "store.cache_mb", 256, 8, 1 << 20) << 20,
+    };
+    config->hbase = (NtHbaseOptions){
+        .host = nt_config_text(file, "store.hbase.host", "127.0.0.1"),
+        .port = read_port(file, "store.hbase.port", 8474),
+        .framed = nt_config_bool(file, "store.hbase.framed", FALSE),
+        .compact = nt_config_bool(file, "store.hbase.compact", TRUE),
+        .namespace_name = nt_config_text(file, "store.hbase.namespace", "notetrail"),
+        .connections = (guint)nt_config_int(file, "store.hbase.connections", 8, 1, 256),
+        .timeout_ms = (guint)nt_config_int(file, "store.hbase.timeout_seconds", 30, 1, 3600) * 1000,
+    };
+}
+
+static const char *read_hex(NtConfig *file, const char *key, gboolean required)
+{
+    guint8 bytes[32];
+    const char *text = nt_config_text(file, key, NULL);
+    if (required && !nt_unhex(text, bytes, sizeof bytes))
+        nt_config_reject(file, key, "expected 64 hex digits");
+    return text;
+}
+
+static void read_first_members(NtConfig *file, NtSinkConfig *config)
+{
+    config->first_user = nt_config_text(file, "first.administrator", NULL);
+    config->first_token_digest = read_hex(file, "first.token_digest", config->first_user != NULL);
+    config->first_agent = nt_config_text(file, "first.agent", NULL);
+    config->first_agent_key = read_hex(file, "first.agent_key", config->first_agent != NULL);
+    g_autoptr(GError) fault = NULL;
+    if (config->first_agent && !nt_agent_name_check(config->first_agent, &fault))
+        nt_config_reject(file, "first.agent", "%s", fault->message);
+}
+
+NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
+{
+    g_autoptr(NtSinkConfig) config = g_new0(NtSinkConfig, 1);
+    NtConfig *file = config->file = nt_config_load(path, error);
+    if (!file)
+        return NULL;
+    read_listeners(file, config);
+    read_store(file, config);
+    read_first_members(file, config);
+
+    g_autoptr(GError) fault = NULL;
+    config->zone = nt_time_zone_load(nt_config_text(file, "time_zone", "UTC"), &fault);
+    if (fault)
+        nt_config_reject(file, "time_zone", "%s", fault->message);
+    const char *key_file = nt_config_path(file, "key_file", "sink.key");
+    if (!nt_config_finish(file, error) || !nt_signing_key_load(&config->key, key_file, error))
+        return NULL;
+    return g_steal_pointer(&config);
+}
+
+void nt_sink_config_free(NtSinkConfig *config)
+{
+    g_clear_pointer(&config->file, nt_config_free);
+    g_clear_pointer(&config->zone, g_time_zone_unref);
+    g_free(config);
+}

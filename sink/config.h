@@ -1,0 +1,32 @@
+/* The sink's configuration file. etc/sink.conf explains each key. */
+#pragma once
+
+#include "lib/base/config.h"
+#include "lib/base/crypto.h"
+#include "lib/store/embedded.h"
+#include "lib/store/hbase.h"
+
+typedef struct {
+    NtConfig *file; /* owns the texts */
+    const char *http_address;
+    guint16 http_port;
+    const char *tls_certificate, *tls_key; /* both or neither */
+    const char *flume_address;
+    guint16 flume_port; /* 0: no Flume */
+
+    gboolean on_hbase;
+    NtKeyScheme scheme;
+    NtEmbeddedOptions embedded;
+    NtHbaseOptions hbase;
+
+    NtSigningKey key;
+    GTimeZone *zone;
+
+    /* Enrolled at the first start. A NULL name: none. */
+    const char *first_user, *first_token_digest;
+    const char *first_agent, *first_agent_key;
+} NtSinkConfig;
+
+NtSinkConfig *nt_sink_config_load(const char *path, GError **error);
+void nt_sink_config_free(NtSinkConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSinkConfig, nt_sink_config_free)

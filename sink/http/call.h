@@ -1,0 +1,58 @@
+/* One API request and its answer, as a handler sees them. */
+#pragma once
+
+#include "lib/write/rows.h"
+#include "sink/access/users.h"
+#include "sink/sink.h"
+
+#include <stdio.h>
+
+typedef struct NtCall NtCall;
+
+typedef struct {
+    const char *method, *path;
+    NtRole role;
+    /* On failure, the answer so far is dropped and the error's code gives the status. */
+    gboolean (*handle)(NtCall *call, GError **error);
+    const char *parameters; /* the query parameters that it takes, separated by spaces */
+    gsize body_bytes_max;
+} NtRoute;
+
+struct NtCall {
+    NtSink *sink;
+    const NtRoute *route;
+    json_t *user;       /* NULL where the route needs no login */
+    json_t *parameters; /* name to UTF-8 text */
+    GString *body;
+
+    const char *content_type;
+    json_t *summary; /* sent as the Notetrail-Summary header, unless it stays empty */
+    GString *answer;
+    /* An answer is complete before it is sent, so that a fault is never a short result. */
+    FILE *overflow;
+    int overflow_errno;
+    NtRows rows;
+};
+
+NtCall *nt_call_new(NtSink *sink);
+void nt_call_free(NtCall *call);
+
+/* NULL if the parameter is absent. */
+const char *nt_call_text(const NtCall *call, const char *name);
+const char *nt_call_required(const NtCall *call, const char *name, GError **error);
+/* Each leaves `*value` alone if the parameter is absent. */
+gboolean nt_call_flag(const NtCall *call, const char *name, gboolean *value, GError **error);
+gboolean nt_call_number(const NtCall *call, const char *name, guint64 min, guint64 max,
+                        guint64 *value, GError **error);
+
+void nt_call_answer_json(NtCall *call, const json_t *value);
+/* Starts `call->rows` in the format that the `format` parameter names. */
+gboolean nt_call_start_rows(NtCall *call, const char *const *columns, GError **error);
+/* Writes an instant in the sink's zone, or an empty cell for 0. */
+void nt_call_put_time(NtCall *call, gint64 time_ms);
+/* Call it between rows: it moves a large answer out of memory. */
+void nt_call_relieve(NtCall *call);
+void nt_call_summarise(NtCall *call, const char *name, gint64 count);
+
+/* Ends the answer. Then it lies whole in `overflow` if that is open, and else in `answer`. */
+gboolean nt_call_finish(NtCall *call, GError **error);

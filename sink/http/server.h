@@ -1,0 +1,12 @@
+/* The HTTP(S) listener, with a thread for each connection. */
+#pragma once
+
+#include "sink/http/call.h"
+
+typedef struct NtHttpServer NtHttpServer;
+
+/* `routes` ends with one whose path is NULL. */
+NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *routes, GError **error);
+/* Stops accepting, answers the requests under way, and frees the server. */
+void nt_http_server_stop(NtHttpServer *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtHttpServer, nt_http_server_stop)

@@ -1,0 +1,18 @@
+/* Takes blocks and imports into the store. Any thread may call; each waits while the store is
+ * behind, which is the back-pressure on Flume and the agents. */
+#pragma once
+
+#include "lib/table/staging.h"
+#include "sink/sink.h"
+
+NtIntake *nt_intake_new(NtSink *sink);
+void nt_intake_free(NtIntake *intake);
+
+/* Returns once each event is durable, stored or set aside. It fails only if the store does.
+ * `set_aside` is optional, and gets how many were not stored whole. */
+gboolean nt_intake_events(NtIntake *intake, const NtSlice *events, gsize count, guint *set_aside,
+                          GError **error);
+
+/* Returns once the good records that `records` would give are durable. */
+gboolean nt_intake_records(NtIntake *intake, const NtUnpacker *records, const char *source_name,
+                           NtStaged *staged, GError **error);

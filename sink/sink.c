@@ -1,0 +1,46 @@
+#include "sink/sink.h"
+
+#include "lib/base/error.h"
+#include "sink/access/first_members.h"
+#include "sink/intake.h"
+
+NtSink *nt_sink_new(const NtSinkConfig *config)
+{
+    NtSink *sink = g_new0(NtSink, 1);
+    sink->config = config;
+    return sink;
+}
+
+gboolean nt_sink_open(NtSink *sink, GError **error)
+{
+    const NtSinkConfig *config = sink->config;
+    NtStore *store = config->on_hbase ? nt_hbase_open(&config->hbase, config->scheme, error)
+                                      : nt_embedded_open(&config->embedded, config->scheme, error);
+    g_autoptr(NtTables) tables = store ? nt_tables_open(store, config->scheme, error) : NULL;
+    if (!tables || !nt_enrol_first_members(store, config, error))
+        return FALSE;
+
+    sink->tables = g_steal_pointer(&tables);
+    sink->writer = nt_writer_new(store);
+    sink->set_aside = nt_set_aside_new(store);
+    sink->directory = nt_directory_new(store);
+    sink->intake = nt_intake_new(sink);
+    g_atomic_int_set(&sink->is_open, TRUE);
+    return TRUE;
+}
+
+gboolean nt_sink_check_open(NtSink *sink, GError **error)
+{
+    return g_atomic_int_get(&sink->is_open) ||
+           nt_fail(error, NT_ERROR_UNAVAILABLE, "the sink has not reached its store yet");
+}
+
+void nt_sink_free(NtSink *sink)
+{
+    g_clear_pointer(&sink->intake, nt_intake_free);
+    g_clear_pointer(&sink->directory, nt_directory_free);
+    g_clear_pointer(&sink->set_aside, nt_set_aside_free);
+    g_clear_pointer(&sink->writer, nt_writer_free);
+    g_clear_pointer(&sink->tables, nt_tables_close);
+    g_free(sink);
+}

@@ -1,0 +1,29 @@
+/* What all of a running sink's threads share. None of it is state that another sink lacks. */
+#pragma once
+
+#include "lib/table/set_aside.h"
+#include "lib/table/tables.h"
+#include "lib/table/writer.h"
+#include "sink/access/directory.h"
+#include "sink/config.h"
+
+typedef struct NtIntake NtIntake;
+
+typedef struct {
+    const NtSinkConfig *config;
+    gint is_open; /* use nothing below until nt_sink_check_open() passes */
+    NtTables *tables;
+    NtWriter *writer;
+    NtSetAside *set_aside;
+    NtDirectory *directory;
+    NtIntake *intake;
+} NtSink;
+
+/* `config` must outlive the sink. */
+NtSink *nt_sink_new(const NtSinkConfig *config);
+void nt_sink_free(NtSink *sink);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSink, nt_sink_free)
+
+/* Opens the store. The listeners may already run, and it may be tried again. */
+gboolean nt_sink_open(NtSink *sink, GError **error);
+gboolean nt_sink_check_open(NtSink *sink, GError **error);

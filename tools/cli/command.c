@@ -1,0 +1,111 @@
+#include "tools/cli/command.h"
+
+#include "lib/base/error.h"
+#include "lib/base/program.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Where GLib puts what it parses. */
+typedef struct {
+    char *texts[NT_OPTIONS_MAX];
+    gboolean flags[NT_OPTIONS_MAX];
+    char *format, *config_path;
+} Parsed;
+
+static void parsed_clear(Parsed *parsed)
+{
+    for (guint i = 0; i < NT_OPTIONS_MAX; i++)
+        g_free(parsed->texts[i]);
+    g_free(parsed->format);
+    g_free(parsed->config_path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parsed, parsed_clear)
+
+static void add_entry(GOptionContext *context, const NtOption *option, char letter, gpointer place)
+{
+    GOptionArg kind = option->value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE;
+    GOptionEntry entries[] = {{option->name, letter, 0, kind, place, option->help, option->value},
+                              G_OPTION_ENTRY_NULL};
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static gboolean parse_words(const NtCommand *command, char ***words, Parsed *parsed, GError **error)
+{
+    static const NtOption format = {"format", "FORMAT", "table (the default), csv or json"};
+    static const NtOption config = {"config", "FILE", "The client's configuration"};
+    g_autofree char *usage = g_strjoin(" ", command->name, command->arguments, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->details);
+    for (guint i = 0; i < NT_OPTIONS_MAX && command->options[i].name; i++)
+        add_entry(context, &command->options[i], 0,
+                  command->options[i].value ? (gpointer)&parsed->texts[i] : &parsed->flags[i]);
+    if (command->lists)
+        add_entry(context, &format, 0, &parsed->format);
+    if (!command->offline)
+        add_entry(context, &config, 'c', &parsed->config_path);
+    return g_option_context_parse_strv(context, words, error);
+}
+
+static gboolean check_arguments(const NtRun *run, GError **error)
+{
+    const NtCommand *command = run->command;
+    g_auto(GStrv) expected = g_strsplit(command->arguments, " ", -1);
+    guint least = 0, most = g_strv_length(expected), given = g_strv_length(run->arguments);
+    for (char **word = expected; *word; word++) {
+        least += **word != '[';
+        if (strstr(*word, "..."))
+            most = G_MAXUINT;
+    }
+    return (given >= least && given <= most) ||
+           nt_fail(error, NT_ERROR_INVALID, "usage: notetrail %s%s %s",
+                   command->offline ? "" : "-c DIR/client.conf ", command->name,
+                   command->arguments);
+}
+
+static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path, GError **error)
+{
+    const NtCommand *command = run->command;
+    g_auto(Parsed) parsed = {0};
+    if (!parse_words(command, words, &parsed, error))
+        return FALSE;
+    run->arguments = *words + 1 + (g_strcmp0((*words)[1], "--") == 0);
+    for (guint i = 0; i < NT_OPTIONS_MAX; i++)
+        if (parsed.texts[i] || parsed.flags[i])
+            json_object_set_new(run->options, command->options[i].name,
+                                nt_json_string(parsed.flags[i] ? "true" : parsed.texts[i]));
+    if (!check_arguments(run, error) ||
+        (parsed.format && !nt_format_parse(parsed.format, &run->format, error)))
+        return FALSE;
+
+    if (parsed.config_path)
+        config_path = parsed.config_path;
+    if (!command->offline && !config_path)
+        return nt_fail(error, NT_ERROR_INVALID, "name the configuration: -c DIR/client.conf");
+    g_autoptr(NtClient) client = NULL;
+    if (!command->offline && !(client = nt_client_open(config_path, error)))
+        return FALSE;
+    run->client = client;
+    return command->run(run, error) &&
+           (fflush(stdout) == 0 ||
+            nt_fail(error, NT_ERROR_UNAVAILABLE, "standard output: %s", g_strerror(errno)));
+}
+
+int nt_command_run(const NtCommand *command, char **words, const char *config_path)
+{
+    g_auto(GStrv) own_words = g_strdupv(words);
+    g_autoptr(json_t) options = json_object();
+    g_autoptr(GError) error = NULL;
+    NtRun run = {.command = command, .options = options};
+    return parse_and_run(&run, &own_words, config_path, &error) ? run.status
+                                                                : nt_program_fail(error);
+}
+
+FILE *nt_open_input(const char *path, GError **error)
+{
+    FILE *file = g_str_equal(path, "-") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rb");
+    if (!file)
+        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: %s", path, g_strerror(errno));
+    return file;
+}

@@ -1,0 +1,10 @@
+/* Every command. Each is defined beside the code that runs it. */
+#pragma once
+
+#include "tools/cli/command.h"
+
+extern const NtCommand nt_command_init;
+extern const NtCommand nt_command_trace;
+extern const NtCommand nt_command_lookup;
+extern const NtCommand nt_command_import;
+extern const NtCommand nt_command_regions;

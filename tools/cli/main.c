@@ -1,0 +1,74 @@
+#include "lib/base/error.h"
+#include "lib/base/program.h"
+#include "tools/cli/commands.h"
+
+#include <signal.h>
+
+static const NtCommand *const commands[] = {
+    &nt_command_init,   &nt_command_trace,   &nt_command_lookup,
+    &nt_command_import, &nt_command_regions,
+};
+
+static char *describe_commands(void)
+{
+    GString *text = g_string_new("Commands:\n");
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(text, "  %-20s %s\n", commands[i]->name, commands[i]->summary);
+    g_string_append(text, "\n\"notetrail COMMAND --help\" says more.\n"
+                          "Exit status: 0 done, 1 nothing found, 2 error.");
+    return g_string_free(text, FALSE);
+}
+
+static const NtCommand *find_command(const char *name)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(commands[i]->name, name))
+            return commands[i];
+    return NULL;
+}
+
+static int run_command(char **words, const char *config_path)
+{
+    g_autofree char *pair = g_strjoin(" ", words[0], words[1], NULL);
+    const NtCommand *command = words[1] ? find_command(pair) : NULL;
+    if (command)
+        return nt_command_run(command, words + 1, config_path);
+    command = find_command(words[0]);
+    if (command)
+        return nt_command_run(command, words, config_path);
+    g_message("\"%s\" is not a command; \"notetrail --help\" lists them", words[0]);
+    return NT_EXIT_ERROR;
+}
+
+int main(int argc, char **argv)
+{
+    nt_program_init("notetrail");
+    /* "notetrail ... | head" ends in silence. libcurl raises no such signal. */
+    signal(SIGPIPE, SIG_DFL);
+
+    g_autofree char *config_path = NULL, *summary = describe_commands();
+    gboolean show_version = FALSE;
+    const GOptionEntry entries[] = {
+        {"config", 'c', 0, G_OPTION_ARG_FILENAME, &config_path, "The client's configuration",
+         "FILE"},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &show_version, "Print the version", NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) options = g_option_context_new("COMMAND ...");
+    g_option_context_set_summary(options, summary);
+    g_option_context_set_strict_posix(options, TRUE);
+    g_option_context_add_main_entries(options, entries, NULL);
+
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(options, &argc, &argv, &error))
+        return nt_program_fail(error);
+    if (show_version) {
+        g_print("notetrail " NT_VERSION "\n");
+        return NT_EXIT_DONE;
+    }
+    if (argc < 2) {
+        g_printerr("Usage: notetrail [-c DIR/client.conf] COMMAND ...\n\n%s\n", summary);
+        return NT_EXIT_ERROR;
+    }
+    return run_command(argv + 1, config_path);
+}
