@@ -27,3 +27,7 @@ void fixture_folder_free(char *path);
 NtSerial fixture_serial(const char *text);
 /* A CNY 100 counted by `device`, which must outlive the record. */
 NtRecord fixture_record(const char *serial, const char *device, gint64 time_ms);
+/* A valid record with any fields at all, from few enough values that some recur. */
+NtRecord fixture_random_record(GRand *rng);
+/* Every field but the time received, the vendor bytes and the image. For g_free(). */
+char *fixture_describe(const NtRecord *record);
