@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/read/fields.h"
 #include "lib/read/json_lines.h"
+#include "lib/read/likeness.h"
 #include "lib/read/reading.h"
 
 #define LINE "line %" G_GUINT64_FORMAT
@@ -9,6 +10,7 @@
 typedef struct {
     NtReading *reading;
     NtRows *rows;
+    GPtrArray *titles; /* the lines above the header */
     NtHeader header;
     NtFields *fields; /* NULL until there is a header */
 } Table;
@@ -70,6 +72,8 @@ static gboolean find_header(Table *table, GError **error)
         if (is_complete(&header))
             return use_header(table, &header, line.number, error);
         titles++;
+        if (!line.fault)
+            g_ptr_array_add(table->titles, nt_slice_dup(line.text));
         if (!cause && line.fault)
             cause = g_strdup_printf(LINE ": %s", line.number, line.fault);
         else if (!cause && (header.known > 1 || header.position[NT_COLUMN_SERIAL] >= 0))
@@ -107,6 +111,33 @@ static const char *shape_fault(const NtRow *row, const NtHeader *header)
     return NULL;
 }
 
+static inline void pick_cells(const NtRow *row, const NtHeader *header, NtSlice cells[NT_COLUMNS])
+{
+    for (int i = 0; i < NT_COLUMNS; i++) {
+        guint position = (guint)header->position[i];
+        cells[i] = position < row->count ? unguarded(row->cells[position]) : nt_slice(NULL, 0);
+    }
+}
+
+/* Sorting a sheet moves its header down, so what lies above it may be records, not titles. */
+static gboolean read_rows_above_header(Table *table, GError **error)
+{
+    for (guint i = 0; table->fields && i < table->titles->len; i++) {
+        NtLine line = {.text = nt_slice_of_text(table->titles->pdata[i]), .ended = TRUE};
+        NtRow row = nt_rows_split(table->rows, &line, table->header.separator, NULL);
+        NtSlice cells[NT_COLUMNS];
+        NtColumn culprit;
+        pick_cells(&row, &table->header, cells);
+        /* "Exported,2021-02-24 13:13" would pass for a record. */
+        if (shape_fault(&row, &table->header) || !nt_cell_resembles_serial(cells[NT_COLUMN_SERIAL]))
+            continue;
+        NtRecord *record = nt_fields_read(table->fields, cells, &culprit, NULL);
+        if (record && !nt_reading_take(table->reading, record, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GError **error)
 {
     const NtHeader *header = &table->header;
@@ -115,10 +146,7 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
     NtColumn culprit = NT_COLUMN_UNKNOWN;
     if (!fault) {
         NtSlice cells[NT_COLUMNS];
-        for (int i = 0; i < NT_COLUMNS; i++) {
-            guint position = (guint)header->position[i];
-            cells[i] = position < row->count ? unguarded(row->cells[position]) : nt_slice(NULL, 0);
-        }
+        pick_cells(row, header, cells);
         if (nt_fields_say_not_found(cells))
             return TRUE;
         NtRecord *record = nt_fields_read(table->fields, cells, &culprit, &cause);
@@ -140,8 +168,9 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
 gboolean nt_read_capture_table(NtReading *reading, GError **error)
 {
     g_autoptr(NtRows) rows = nt_rows_new();
-    Table table = {.reading = reading, .rows = rows};
-    gboolean ok = find_header(&table, error);
+    g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
+    Table table = {.reading = reading, .rows = rows, .titles = titles};
+    gboolean ok = find_header(&table, error) && read_rows_above_header(&table, error);
     NtLine line;
     while (ok && table.fields && nt_input_line(reading->input, &line)) {
         NtRow row = nt_rows_split(rows, &line, table.header.separator, reading->input);

@@ -59,27 +59,49 @@ static NtSlice currency_code(NtSlice name)
     return name;
 }
 
+/* What databases and spreadsheets write for nothing. In free text these could be meant. */
+static gboolean means_nothing(NtSlice cell)
+{
+    static const char *const words[] = {"n/a", "#n/a", "na", "null", "none", "nan", "-", "\\n"};
+    for (gsize i = 0; cell.len && !g_ascii_isdigit(cell.data[0]) && i < G_N_ELEMENTS(words); i++)
+        if (cell.len == strlen(words[i]) &&
+            g_ascii_strncasecmp((const char *)cell.data, words[i], cell.len) == 0)
+            return TRUE;
+    return cell.len == 0;
+}
+
+/* Undoes what a spreadsheet does to a field. The result may lie in `number`. */
+static gboolean undress(const NtFields *fields, NtText field, NtSlice *text, GString *number,
+                        GError **error)
+{
+    gboolean decimal = field == NT_TEXT_VALUE || field == NT_TEXT_AMOUNT;
+    if ((decimal || field == NT_TEXT_CURRENCY || field == NT_TEXT_EDITION) &&
+        means_nothing(*text)) {
+        text->len = 0;
+    } else if (field == NT_TEXT_CURRENCY) {
+        *text = currency_code(*text);
+    } else if (field != NT_TEXT_ACCOUNT && nt_cell_is_scientific(*text)) {
+        /* Only a face value has so few digits that none can have been lost. */
+        if (field != NT_TEXT_VALUE)
+            return nt_fail(error, NT_ERROR_INVALID, SCIENTIFIC);
+        *text = nt_number_without_exponent(*text, number);
+    } else if (decimal) {
+        if (!nt_number_plain(*text, fields->comma_may_be_decimal, number, error))
+            return FALSE;
+        *text = nt_slice_of_buffer(number);
+    } else if (field == NT_TEXT_EDITION && text->len > 4 && nt_number_is_year(*text, number)) {
+        *text = nt_slice(number->str, 4);
+    }
+    return TRUE;
+}
+
 static gboolean read_text(NtFields *fields, NtText field, NtSlice text, GError **error)
 {
     NtSlice *out = &fields->record.text[field];
     LastCell *last = &fields->last[field];
-    if (text.len == 0) {
-        *out = text;
-    } else if (field != NT_TEXT_ACCOUNT && nt_cell_is_scientific(text)) {
-        return nt_fail(error, NT_ERROR_INVALID, SCIENTIFIC);
-    } else {
-        if (field == NT_TEXT_VALUE || field == NT_TEXT_AMOUNT) {
-            if (!nt_number_plain(text, fields->comma_may_be_decimal, last->number, error))
-                return FALSE;
-            text = nt_slice_of_buffer(last->number);
-        } else if (field == NT_TEXT_CURRENCY) {
-            text = currency_code(text);
-        } else if (field == NT_TEXT_EDITION && text.len == 6 && !memcmp(text.data + 4, ".0", 2)) {
-            text.len = 4; /* a year from a column of floats */
-        }
-        if (!nt_text_normalise(field, text, last->scratch, out, error))
-            return FALSE;
-    }
+    if (!undress(fields, field, &text, last->number, error) ||
+        !nt_text_normalise(field, text, last->scratch, out, error))
+        return FALSE;
     if (field == NT_TEXT_DEVICE && out->len == 0)
         *out = fields->default_device;
     return field != NT_TEXT_DEVICE || out->len || nt_fail(error, NT_ERROR_INVALID, "it is missing");
@@ -88,6 +110,8 @@ static gboolean read_text(NtFields *fields, NtText field, NtSlice text, GError *
 static gboolean read_choice(NtColumn column, NtSlice word, guint8 *choice, GError **error)
 {
     int found = word.len ? nt_choice_find(column, word) : 0;
+    if (found < 0 && column != NT_COLUMN_EVENT && means_nothing(word))
+        found = 0;
     if (found < 0) {
         const char *const *names = nt_choice_names(column);
         g_autofree char *known = g_strjoinv(", ", (char **)names + (names[0][0] == '\0'));

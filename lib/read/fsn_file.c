@@ -71,8 +71,10 @@ static gboolean choose_variant(NtInput *input, const Head *head, NtFsnVariant *v
         if (head->layout == NT_FSN_2013 && known[i].layout != NT_FSN_2013)
             continue;
         Candidate candidate = try_variant(input, head, known[i]);
-        /* Against a head that the size bears out, it takes a variant that explains as much. */
-        if (as_stated.fits_size && candidate.plausible <= as_stated.plausible)
+        /* A long record's first fields pass for a short one's, so against a head that says
+         * "short", or that the size bears out, one plausible record proves nothing. */
+        gboolean needs_more = as_stated.fits_size || (!head->images && !candidate.fits_size);
+        if (candidate.plausible < as_stated.plausible + needs_more)
             continue;
         if (is_better(&candidate, &best))
             best = candidate;

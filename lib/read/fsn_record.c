@@ -77,11 +77,11 @@ gboolean nt_fsn_fields_plausible(NtFsnLayout layout, const guint8 *fields)
     guint8 first = fields[shape->serial_at];
     guint64 stated_length = nt_fsn_load(fields + shape->serial_at - 2, 2);
     gboolean has_currency = g_ascii_isalpha(currency[0]) && g_ascii_isalpha(currency[2]);
+    gboolean serial_starts = first >= ' ' || (first == 0 && stated_length) ||
+                             all_zero(fields + shape->serial_at, 2 * NT_FSN_SERIAL_UNITS);
     return currency_plausible(fields) && (has_currency || read_wall_time(fields, &local_ms)) &&
            nt_fsn_load(fields + NT_FSN_VALUE_AT, shape->value_bytes) <= PLAUSIBLE_VALUE_MAX &&
-           stated_length < ' ' &&
-           (first >= ' ' || (first == 0 && (stated_length || all_zero(fields + shape->serial_at,
-                                                                      2 * NT_FSN_SERIAL_UNITS))));
+           stated_length < ' ' && serial_starts;
 }
 
 /* Takes the low byte of each unit. Bytes past ASCII are read as Latin-1, which keeps ids apart. */
@@ -257,7 +257,12 @@ static gboolean read_fields(NtFsnDecoder *decoder, const guint8 *fields, GError 
     read_note(decoder, fields);
     if (decoder->value > G_MAXUINT32)
         return nt_fail(error, NT_ERROR_INVALID, "the record is damaged: no note has its value");
-    return read_serial(record, fields + nt_fsn_shapes[layout].serial_at, error);
+    if (!read_serial(record, fields + nt_fsn_shapes[layout].serial_at, error))
+        return FALSE;
+    return record->time_ms != NT_TIME_UNKNOWN || record->text[NT_TEXT_CURRENCY].len ||
+           nt_serial_unread(&record->serial) <= NT_SERIAL_UNREAD_INDEXED_MAX ||
+           nt_fail(error, NT_ERROR_INVALID,
+                   "the record is damaged: it has no date, currency or serial");
 }
 
 NtRecord *nt_fsn_decode(NtFsnDecoder *decoder, const guint8 *bytes, GError **error)

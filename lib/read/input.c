@@ -86,7 +86,7 @@ const char *nt_text_fault(NtSlice text)
     if (plain == text.len ||
         g_utf8_validate_len((const char *)text.data + plain, text.len - plain, NULL))
         return NULL;
-    return NOT_UTF8;
+    return memchr(text.data, 0, text.len) ? "it holds a zero byte, so " NOT_UTF8 : NOT_UTF8;
 }
 
 gboolean nt_input_line(NtInput *input, NtLine *line)

@@ -66,3 +66,20 @@ gboolean nt_number_plain(NtSlice text, gboolean comma_may_be_decimal, GString *p
     g_string_truncate(plain, out - plain->str);
     return TRUE;
 }
+
+NtSlice nt_number_without_exponent(NtSlice text, GString *plain)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    nt_put_slice(g_string_truncate(plain, 0), text);
+    double number = g_ascii_strtod(g_strdelimit(plain->str, ",", '.'), NULL);
+    g_string_assign(plain, g_ascii_formatd(digits, sizeof digits, "%.6f", number));
+    return nt_slice_of_buffer(plain);
+}
+
+gboolean nt_number_is_year(NtSlice text, GString *plain)
+{
+    if (!nt_number_plain(text, FALSE, plain, NULL) || strspn(plain->str, "0123456789") != 4)
+        return FALSE;
+    const char *rest = plain->str + 4;
+    return *rest == '\0' || (*rest == '.' && rest[1 + strspn(rest + 1, "0")] == '\0');
+}

@@ -2,11 +2,10 @@
 
 #include "lib/base/error.h"
 #include "lib/read/json_lines.h"
+#include "lib/read/likeness.h"
 
 enum {
     ENTRY_BYTES_MAX = 255,
-    SERIAL_DIGITS_MIN = 6,
-    WORD_LETTERS_MIN = 4,
 };
 
 typedef struct {
@@ -16,7 +15,7 @@ typedef struct {
     gpointer user_data;
     NtHeader header;
     gboolean has_header;
-    guint64 entries, titles;
+    guint64 entries, rows_without_serial;
 } List;
 
 static gboolean refuse(const List *list, const NtLine *line, const char *cause, GError **error)
@@ -45,58 +44,6 @@ static gboolean add_entry(List *list, const NtLine *line, NtSlice text, GError *
     return list->listed(nt_slice(entry, len), line->number, list->user_data, error);
 }
 
-typedef struct {
-    guint digits; /* unread marks count */
-    guint letters;
-    gboolean has_word, has_colon, has_capitals_only;
-} Shape;
-
-static Shape shape_of(NtSlice text)
-{
-    Shape shape = {.has_capitals_only = TRUE};
-    guint run = 0;
-    const char *end = (const char *)text.data + text.len;
-    for (const char *at = (const char *)text.data; at < end; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        gboolean digit = g_ascii_isdigit(*at) || *at == '?' || *at == '_' ||
-                         (character > 0x7F && g_unichar_isdigit(character));
-        gboolean han = character > 0x7F && g_unichar_get_script(character) == G_UNICODE_SCRIPT_HAN;
-        gboolean letter = !digit && !han && g_unichar_isalpha(character);
-        run = letter ? run + 1 : 0;
-        shape.digits += digit;
-        shape.letters += letter;
-        shape.has_word |= han || run >= WORD_LETTERS_MIN;
-        shape.has_colon |= *at == ':';
-        shape.has_capitals_only &= digit || g_ascii_isupper(*at);
-    }
-    return shape;
-}
-
-/* Loose on purpose: a mistyped serial must show up as invalid, not vanish. */
-static gboolean resembles_serial(NtSlice text)
-{
-    Shape shape = shape_of(text);
-    return (shape.digits >= SERIAL_DIGITS_MIN && shape.letters && !shape.has_colon) ||
-           nt_cell_is_scientific(text);
-}
-
-/* A title has words, and none of them resembles a serial. */
-static gboolean is_title(NtSlice text)
-{
-    Shape shape = shape_of(text);
-    if (!shape.has_word || shape.has_capitals_only)
-        return text.len == 5 && nt_strip_prefix(&text, "sep=");
-    for (gsize start = 0, at = 0; at <= text.len; at++) {
-        if (at == text.len || strchr(NT_SEPARATORS " :", text.data[at])) {
-            NtSlice word = nt_slice(text.data + start, at - start);
-            if (resembles_serial(word) && !memchr(word.data, '-', word.len))
-                return FALSE;
-            start = at + 1;
-        }
-    }
-    return TRUE;
-}
-
 /* With no header to go by, each cell that resembles a serial is an entry. */
 static gboolean read_plain_row(List *list, const NtLine *line, GError **error)
 {
@@ -106,16 +53,19 @@ static gboolean read_plain_row(List *list, const NtLine *line, GError **error)
     NtRow row = nt_rows_split(list->rows, line, *separator, NULL);
     if (row.filled == 0 && !row.fault)
         return TRUE;
-    if (list->entries == 0 && !list->has_header && is_title(line->text)) {
-        list->titles++;
+    if (list->entries == 0 && !list->has_header && nt_line_is_title(line->text)) {
+        list->rows_without_serial++;
         return TRUE;
     }
     if (row.filled == 1)
         return add_entry(list, line, row.cells[0], error);
     guint64 before = list->entries;
     for (guint i = 0; i < row.filled; i++)
-        if (resembles_serial(row.cells[i]) && !add_entry(list, line, row.cells[i], error))
+        if (nt_cell_resembles_serial(row.cells[i]) && !add_entry(list, line, row.cells[i], error))
             return FALSE;
+    if (list->entries == 0 && list->rows_without_serial && !list->has_header)
+        return refuse(list, line, "no column is named \"serial\", and no cell looks like one",
+                      error);
     return list->entries > before || add_entry(list, line, nt_trimmed(line->text), error);
 }
 
@@ -140,6 +90,7 @@ static gboolean read_line(List *list, const NtLine *line, GError **error)
         if (header.position[NT_COLUMN_SERIAL] >= 0) {
             list->header = header;
             list->has_header = TRUE;
+            list->rows_without_serial = 0;
             return TRUE;
         }
     }
@@ -151,6 +102,7 @@ static gboolean read_line(List *list, const NtLine *line, GError **error)
         return refuse(list, line, row.fault, error);
     if (position >= row.count || (position > 0 && row.filled > list->header.width))
         return read_plain_row(list, line, error);
+    list->rows_without_serial += row.filled && row.cells[position].len == 0;
     return row.cells[position].len == 0 || add_entry(list, line, row.cells[position], error);
 }
 
@@ -168,7 +120,7 @@ static gboolean read_json(List *list, GError **error)
         if (!nt_json_lines_read(json, &line, cells, &cause))
             return refuse(list, &line, cause->message, error);
         if (cells[NT_COLUMN_SERIAL].len == 0)
-            list->titles++;
+            list->rows_without_serial++;
         else if (!add_entry(list, &line, cells[NT_COLUMN_SERIAL], error))
             return FALSE;
     }
@@ -195,7 +147,7 @@ gboolean nt_read_serial_list(FILE *file, const char *name, NtListedFunc listed, 
         !(nt_json_lines_ahead(&input) ? read_json(&list, error) : read_lines(&list, error)) ||
         !nt_input_check(&input, error))
         return FALSE;
-    if (list.titles && !list.entries && !list.has_header)
+    if (list.rows_without_serial && !list.entries)
         return nt_fail(error, NT_ERROR_INVALID,
                        "%s: no serial found; list one a line, or name a column \"serial\"", name);
     return TRUE;
