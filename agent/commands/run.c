@@ -6,7 +6,8 @@
 #include "lib/base/program.h"
 
 enum {
-    /* A heartbeat follows a drained backlog, but not more often than this. */
+    /* A heartbeat follows a drained backlog or the first clean scan, but not more often than this.
+     */
     DRAINED_HEARTBEAT_MS = 1000,
     SPOOL_CHECK_MS = 500,
     REOPEN_WAIT_US = 500000,
@@ -21,14 +22,16 @@ static gboolean forward(NtForwarder *forwarder, NtWatcher *watcher, const NtAgen
     gboolean had_backlog = FALSE;
     nt_rounds_heartbeat_by(rounds, 0);
     while (!nt_stop_requested()) {
-        state->clean_scan_ms = watcher ? nt_watcher_clean_scan_ms(watcher) : 0;
+        gint64 clean_scan_ms = watcher ? nt_watcher_clean_scan_ms(watcher) : 0;
+        gboolean first_clean_scan = clean_scan_ms && !state->clean_scan_ms;
+        state->clean_scan_ms = clean_scan_ms;
         if (!nt_forwarder_step(forwarder, TRUE, error))
             return FALSE;
 
         gint64 now_ms = nt_monotonic_ms();
         if (!state->heartbeat_wanted)
             nt_rounds_heartbeat_by(rounds, now_ms + settings->heartbeat_ms);
-        if (had_backlog && !nt_forwarder_has_backlog(forwarder))
+        if (first_clean_scan || (had_backlog && !nt_forwarder_has_backlog(forwarder)))
             nt_rounds_heartbeat_by(rounds, now_ms + DRAINED_HEARTBEAT_MS);
         had_backlog = nt_forwarder_has_backlog(forwarder);
 

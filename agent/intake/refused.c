@@ -30,7 +30,7 @@ static gboolean write_explanation(const char *path, const char *text, GError **e
     g_autofree char *folder = g_path_get_dirname(path);
     if (g_mkdir_with_parents(folder, 0750) != 0)
         return nt_fail_errno(error, folder);
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0640, error);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0640, error);
 }
 
 gboolean nt_refused_move(const char *inbox, const char *path, const char *reason, GError **error)
