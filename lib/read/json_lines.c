@@ -172,7 +172,13 @@ gboolean nt_json_lines_ahead(NtInput *input)
     NtSlice ahead = text_ahead(input);
     if (nt_strip_prefix(&ahead, "["))
         ahead = nt_trimmed(ahead);
-    return nt_strip_prefix(&ahead, "{");
+    if (nt_strip_prefix(&ahead, "{"))
+        return TRUE;
+    /* A bad first line must not spoil the rest. Inside a CSV cell the quote would be doubled. */
+    const guint8 *feed = memchr(ahead.data, '\n', ahead.len);
+    if (feed)
+        ahead = nt_trimmed(nt_slice(feed, ahead.len - (feed - ahead.data)));
+    return nt_strip_prefix(&ahead, "{\"") && !nt_strip_prefix(&ahead, "\"");
 }
 
 gboolean nt_json_lines_expect(NtInput *input, GError **error)

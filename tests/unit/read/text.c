@@ -92,6 +92,7 @@ Test(text, a_bad_json_line_spoils_only_itself)
         {OBJECT ",\"serial\":\"A\"}", "twice"},
         {OBJECT ",\"value\":[1]}", "text or a number"},
         {OBJECT ",\"id\":\"\\u0000\"}", "no character"},
+        {"# exported today", "not valid JSON"},
         {"{}", "\"serial\": it is missing"},
         {deep, "limit of 32"},
     };

@@ -1,10 +1,10 @@
 #include "tools/simulator/simulation.h"
 
 #include "lib/read/captures.h"
+#include "tests/unit/support/fixtures.h"
 #include "tools/simulator/glyphs.h"
 
 #include <criterion/criterion.h>
-#include <glib/gstdio.h>
 
 TestSuite(simulation, .timeout = 60);
 
@@ -98,7 +98,7 @@ Test(simulation, the_seed_decides_the_traffic)
     cr_assert_neq(tally.digest, run(plan_of("CNY", 2, DEVICES)).digest);
 }
 
-static void read_and_remove(const char *path, Tally *tally)
+static void read_back(const char *path, Tally *tally)
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new_offset(-5 * 3600);
     FILE *file = fopen(path, "rb");
@@ -108,7 +108,6 @@ static void read_and_remove(const char *path, Tally *tally)
                                NULL));
     cr_assert_eq(summary.problems, 0);
     (void)fclose(file);
-    g_unlink(path);
 }
 
 Test(simulation, every_format_reads_back_as_the_same_sightings)
@@ -116,7 +115,7 @@ Test(simulation, every_format_reads_back_as_the_same_sightings)
     SimPlan plan = plan_of("USD", 5, 7);
     guint64 digest = run(plan).digest;
     for (SimFormat format = SIM_FORMAT_CSV; format <= SIM_FORMAT_FSN2018; format++) {
-        g_autofree char *folder = g_dir_make_tmp("notetrail-XXXXXX", NULL);
+        char *folder = fixture_folder_new();
         gboolean images = format == SIM_FORMAT_FSN;
         guint parts = format == SIM_FORMAT_FSN2018 ? 7 : 2;
         cr_assert(sim_write(&(Simulation){plan, format, images, folder, parts, NULL}, NULL));
@@ -124,9 +123,9 @@ Test(simulation, every_format_reads_back_as_the_same_sightings)
         g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
         for (const char *name; (name = g_dir_read_name(files)); parts--) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
-            read_and_remove(path, &tally);
+            read_back(path, &tally);
         }
-        g_rmdir(folder);
+        fixture_folder_free(folder);
         cr_assert_eq(parts, 0);
         cr_assert_eq(tally.digest, digest, "format %d", format);
         cr_assert_eq(tally.images, images ? NOTES : 0);
