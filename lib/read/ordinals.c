@@ -4,12 +4,11 @@
 #include "lib/read/ordinals.h"
 
 #include "lib/base/error.h"
+#include "lib/base/scratch.h"
 #include "lib/block/records.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum {
     PARTITIONS = 256,
@@ -150,15 +149,8 @@ static gboolean partition_add(NtOrdinals *ordinals, const Entry *entry, GError *
 
 static gboolean start_spill(NtOrdinals *ordinals, GError **error)
 {
-    g_autofree char *path = g_build_filename(g_get_tmp_dir(), "notetrail-XXXXXX", NULL);
-    int descriptor = g_mkstemp(path);
-    if (descriptor < 0)
-        return file_fault(error);
-    g_unlink(path);
-    if (!(ordinals->file = fdopen(descriptor, "w+b"))) {
-        close(descriptor);
-        return file_fault(error);
-    }
+    if (!(ordinals->file = nt_scratch_open(error)))
+        return FALSE;
     (void)setvbuf(ordinals->file, NULL, _IONBF, 0);
     ordinals->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
     ordinals->packer = nt_packer_new();
