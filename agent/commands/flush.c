@@ -93,6 +93,9 @@ static gboolean is_delivered(Flush *flush)
     const NtRoundsState *rounds = nt_rounds_state(nt_forwarder_rounds(flush->forwarder));
     gboolean nothing_to_audit =
         flush->last_block == 0 && rounds->route.failures >= rounds->route.urls;
+    if (is_ours(flush, flush->summary.first_unconfirmed) &&
+        nt_forwarder_is_sending(flush->forwarder))
+        return FALSE;
     return (rounds->audited || nothing_to_audit) && !is_ours(flush, flush->summary.first_waiting);
 }
 
@@ -170,7 +173,7 @@ int nt_agent_flush(const char *config_path, char **argv)
     if (settings && !(timeout > 0))
         g_set_error(&error, NT_ERROR, NT_ERROR_INVALID, "--timeout must be above 0");
     Flush flush = {.settings = settings};
-    if (error || !nt_signing_key_load(&flush.key, settings->key_file, &error))
+    if (!settings || error || !nt_signing_key_load(&flush.key, settings->key_file, &error))
         return nt_command_fail(error);
 
     nt_stop_on_signals();

@@ -55,6 +55,28 @@ static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, 
     return forward(forwarder, watcher, settings, error);
 }
 
+/* A spool that cannot be opened at the start is an error. Once damage has been met, it keeps
+ * trying: the rescue may have to wait for disk space, or for another process to let go. */
+static gboolean serve_until_stopped(const NtAgentSettings *settings, const NtSigningKey *key,
+                                    GError **error)
+{
+    g_autoptr(GError) last = NULL;
+    for (;;) {
+        g_autoptr(GError) cause = NULL;
+        if (serve(settings, key, &cause) || nt_stop_requested())
+            return TRUE;
+        if (!last && !g_error_matches(cause, NT_ERROR, NT_ERROR_CORRUPT)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+        if (!last || !g_str_equal(last->message, cause->message))
+            nt_agent_log("%s", cause->message);
+        g_clear_error(&last);
+        last = g_steal_pointer(&cause);
+        g_usleep(REOPEN_WAIT_US);
+    }
+}
+
 static gboolean prepare_inbox(const NtAgentSettings *settings, GError **error)
 {
     if (!settings->inbox)
@@ -88,12 +110,5 @@ int nt_agent_run(const char *config_path, char **argv)
 
     nt_agent_log("running as \"%s\"%s%s", settings->name, settings->inbox ? ", watching " : "",
                  settings->inbox ? settings->inbox : "");
-    while (!serve(settings, &key, &error) && !nt_stop_requested()) {
-        if (!g_error_matches(error, NT_ERROR, NT_ERROR_CORRUPT))
-            return nt_command_fail(error);
-        nt_agent_log("%s", error->message);
-        g_clear_error(&error);
-        g_usleep(REOPEN_WAIT_US);
-    }
-    return NT_EXIT_DONE;
+    return serve_until_stopped(settings, &key, &error) ? NT_EXIT_DONE : nt_command_fail(error);
 }

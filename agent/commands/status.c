@@ -105,7 +105,9 @@ static void print_json(json_t *status)
     free(line);
 }
 
-static void (*find_printer(const char *format))(json_t *)
+typedef void (*Printer)(json_t *status);
+
+static Printer find_printer(const char *format)
 {
     if (!format || g_str_equal(format, "table"))
         return print_table;
@@ -125,12 +127,16 @@ int nt_agent_status(const char *config_path, char **argv)
         options};
     g_autoptr(GError) error = NULL;
     g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
-    void (*print)(json_t *) = find_printer(format);
-    if (settings && !print)
-        g_set_error(&error, NT_ERROR, NT_ERROR_INVALID, "--format must be table, csv or json");
-    g_autoptr(NtSpool) spool = error ? NULL : nt_command_open_spool(settings, &error);
+    if (!settings)
+        return nt_command_fail(error);
+    Printer print = find_printer(format);
+    if (!print) {
+        nt_agent_log("--format must be table, csv or json");
+        return NT_EXIT_ERROR;
+    }
+    g_autoptr(NtSpool) spool = nt_command_open_spool(settings, &error);
     g_auto(NtSpoolSummary) summary = {0};
-    if (!spool || !print || !nt_spool_summarise(spool, &summary, &error))
+    if (!spool || !nt_spool_summarise(spool, &summary, &error))
         return nt_command_fail(error);
 
     json_t *status = describe(settings, &summary);

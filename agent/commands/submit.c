@@ -138,9 +138,13 @@ int nt_agent_submit(const char *config_path, char **argv)
         options};
     g_autoptr(GError) error = NULL;
     g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
-    if (settings && !paths)
-        g_set_error(&error, NT_ERROR, NT_ERROR_INVALID, "submit needs at least one file");
-    g_autoptr(NtSpool) spool = error ? NULL : nt_command_open_spool(settings, &error);
+    if (!settings)
+        return nt_command_fail(error);
+    if (!paths) {
+        nt_agent_log("submit needs at least one file");
+        return NT_EXIT_ERROR;
+    }
+    g_autoptr(NtSpool) spool = nt_command_open_spool(settings, &error);
     if (!spool)
         return nt_command_fail(error);
 

@@ -11,6 +11,7 @@ enum {
     /* The first receipt may show that blocks need no sending, but Flume can work without it. */
     FIRST_RECEIPT_WAIT_MS = 1000,
     SAME_TROUBLE_LOG_MS = 60 * 1000,
+    OFFER_SET_ASIDE_EVERY_MS = 60 * 60 * 1000,
 };
 
 typedef struct {
@@ -27,6 +28,8 @@ struct NtForwarder {
     GHashTable *requests; /* a set of Request */
     GArray *waiting;      /* NtBlockRef */
     gint64 spool_version; /* as of `waiting`; 0 after a change of our own */
+    GArray *offers;       /* ids of set-aside blocks to send once more; the last is next */
+    gint64 offer_at_ms;
     gint64 started_ms, paced_until_ms;
     GError *block_trouble, *receipt_trouble;
     gboolean trouble_noted;
@@ -51,6 +54,7 @@ NtForwarder *nt_forwarder_new(NtSpool *spool, const NtAgentSettings *settings,
         .route = {g_strv_length((char **)settings->urls), settings->retry_ms_max},
         .requests = g_hash_table_new_full(NULL, NULL, g_free, NULL),
         .waiting = g_array_new(FALSE, FALSE, sizeof(NtBlockRef)),
+        .offers = g_array_new(FALSE, FALSE, sizeof(gint64)),
         .started_ms = nt_monotonic_ms(),
         .trouble_noted = TRUE, /* perhaps, by an earlier process */
     };
@@ -65,6 +69,7 @@ void nt_forwarder_free(NtForwarder *forwarder)
     nt_window_free(forwarder->window);
     g_hash_table_unref(forwarder->requests);
     g_array_unref(forwarder->waiting);
+    g_array_unref(forwarder->offers);
     g_clear_error(&forwarder->block_trouble);
     g_clear_error(&forwarder->receipt_trouble);
     g_free(forwarder);
@@ -78,6 +83,11 @@ NtRounds *nt_forwarder_rounds(NtForwarder *forwarder)
 gboolean nt_forwarder_has_backlog(const NtForwarder *forwarder)
 {
     return forwarder->waiting->len > 0;
+}
+
+gboolean nt_forwarder_is_sending(const NtForwarder *forwarder)
+{
+    return forwarder->offers->len || g_hash_table_size(forwarder->requests);
 }
 
 const GError *nt_forwarder_trouble(const NtForwarder *forwarder)
@@ -135,6 +145,12 @@ static gboolean refresh_window(NtForwarder *forwarder, gint64 now_ms, GError **e
         nt_window_update(forwarder->window, forwarder->waiting, now_ms);
         forwarder->spool_version = version;
     }
+    /* The sink may have had no room to keep what it set aside, and so cannot replay it. */
+    if (now_ms >= forwarder->offer_at_ms) {
+        if (!nt_ledger_set_aside(forwarder->spool, forwarder->offers, error))
+            return FALSE;
+        forwarder->offer_at_ms = now_ms + OFFER_SET_ASIDE_EVERY_MS;
+    }
     nt_rounds_review(forwarder->rounds);
     if (forwarder->block_trouble && forwarder->waiting->len == 0) {
         nt_route_succeeded(&forwarder->route);
@@ -154,11 +170,21 @@ static gboolean may_send_another(NtForwarder *forwarder, gint64 now_ms)
             now_ms - forwarder->started_ms >= FIRST_RECEIPT_WAIT_MS);
 }
 
+static gint64 take_block(NtForwarder *forwarder, gint64 now_ms)
+{
+    GArray *offers = forwarder->offers;
+    gint64 block = nt_window_take(forwarder->window, now_ms);
+    if (!block && offers->len) {
+        block = g_array_index(offers, gint64, offers->len - 1);
+        g_array_set_size(offers, offers->len - 1);
+    }
+    return block;
+}
+
 static gboolean send_blocks(NtForwarder *forwarder, gint64 now_ms, GError **error)
 {
     gint64 rate = forwarder->wire.settings->upload_rate_bytes, block;
-    while (may_send_another(forwarder, now_ms) &&
-           (block = nt_window_take(forwarder->window, now_ms))) {
+    while (may_send_another(forwarder, now_ms) && (block = take_block(forwarder, now_ms))) {
         NtEnvelope envelope = {0};
         g_autoptr(GBytes) payload = NULL;
         gboolean loaded = nt_ledger_load(forwarder->spool, block, &envelope, &payload, error);

@@ -19,5 +19,7 @@ gboolean nt_forwarder_step(NtForwarder *forwarder, gboolean may_send, GError **e
 NtRounds *nt_forwarder_rounds(NtForwarder *forwarder);
 /* Whether any block waited at the last step. */
 gboolean nt_forwarder_has_backlog(const NtForwarder *forwarder);
+/* Whether a block is on its way, or one that was set aside is still to be offered again. */
+gboolean nt_forwarder_is_sending(const NtForwarder *forwarder);
 /* What keeps delivery from working, or NULL. NT_ERROR_DENIED: the sink refuses this agent. */
 const GError *nt_forwarder_trouble(const NtForwarder *forwarder);

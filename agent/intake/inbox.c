@@ -202,7 +202,7 @@ static void read_file(NtInbox *inbox, const char *path, File *file, gboolean qui
 
     file->unreadable = result == NT_INTAKE_UNREADABLE && g_file_test(path, G_FILE_TEST_EXISTS);
     file->read = result != NT_INTAKE_UNREADABLE;
-    file->unfinished = cause || summary.read.unfinished || summary.read.problems;
+    file->unfinished = result != NT_INTAKE_READ || summary.read.unfinished || summary.read.problems;
     file->rest_until_ms =
         inbox->now_ms + MIN(REST_PER_READING * took_ms, inbox->settings->settle_ms);
     if (result == NT_INTAKE_FAILED) {

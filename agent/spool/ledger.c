@@ -19,6 +19,19 @@ gboolean nt_ledger_waiting(NtSpool *spool, guint limit, GArray *blocks, GError *
     return nt_spool_end(spool, error);
 }
 
+gboolean nt_ledger_set_aside(NtSpool *spool, GArray *ids, GError **error)
+{
+    g_array_set_size(ids, 0);
+    sqlite3_stmt *row = nt_db_query(
+        spool->db, "SELECT id FROM blocks INDEXED BY backlog"
+                   " WHERE confirmed_ms IS NULL AND set_aside IS NOT NULL ORDER BY id DESC");
+    while (nt_db_next(spool->db, row)) {
+        gint64 id = sqlite3_column_int64(row, 0);
+        g_array_append_val(ids, id);
+    }
+    return nt_spool_end(spool, error);
+}
+
 gboolean nt_ledger_load(NtSpool *spool, gint64 block, NtEnvelope *envelope, GBytes **payload,
                         GError **error)
 {

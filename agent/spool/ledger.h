@@ -13,6 +13,9 @@ typedef struct {
  * One that the sink has set aside does not wait. */
 gboolean nt_ledger_waiting(NtSpool *spool, guint limit, GArray *blocks, GError **error);
 
+/* Replaces `ids` (gint64) with those of the blocks that the sink has set aside, newest first. */
+gboolean nt_ledger_set_aside(NtSpool *spool, GArray *ids, GError **error);
+
 /* Fills in the envelope's stream, number and content, which points into `*payload`. That is NULL
  * if the block no longer waits. A payload that does not match its digest is damage. */
 gboolean nt_ledger_load(NtSpool *spool, gint64 block, NtEnvelope *envelope, GBytes **payload,

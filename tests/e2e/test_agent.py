@@ -1,6 +1,7 @@
 """The agent against the real sink. The proxy only injects faults."""
 
 import contextlib
+import hashlib
 import http.server
 import json
 import random
@@ -8,11 +9,13 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
 import threading
+import time
 
 import pytest
 
-from harness import csv_rows, memory_mb, simulate, stop, wait_until, write_captures
+from harness import BIN, csv_rows, memory_mb, simulate, stop, wait_until, write_captures
 
 
 def notes(first, count):
@@ -236,3 +239,104 @@ def test_memory_stays_flat_while_a_large_backlog_drains(site):
         if "libasan" in maps.read():
             pytest.skip("the sanitizer's own memory hides the agent's")
     assert memory_mb(agent, "VmHWM") < 32
+
+
+def test_kills_at_any_moment_lose_and_double_nothing(site):
+    traffic = simulate(site.inbox / "traffic.csv", 400000, "--no-status")
+    chance = random.Random(1)
+    for _ in range(8):
+        agent = site.start_agent()
+        time.sleep(chance.uniform(0, 0.25))
+        agent.kill()
+        agent.wait()
+    site.deliver(traffic)
+    with contextlib.closing(sqlite3.connect(site.dir / "spool.db")) as spool:
+        assert spool.execute("SELECT sum(records) FROM blocks").fetchone() == (400000,)
+    delivered = site.sightings()
+    site.cli("import", traffic)
+    assert site.sightings() == delivered
+
+
+def test_heartbeats_claim_a_clean_inbox_and_stop_at_an_unfinished_file(site, proxy):
+    beats = []
+
+    def watch(path, body, relay):
+        if "receipts" in path and b'"heartbeat"' in body:
+            beats.append(json.loads(body[body.index(b'{"from"'):])["heartbeat"])
+        return relay()
+
+    def next_beat():
+        seen = len(beats)
+        return wait_until(lambda: beats[seen:])[0]
+
+    proxy.fault = watch
+    configure(site, "heartbeat_seconds = 1;")
+    started_ms = time.time() * 1000
+    site.deliver(write_captures(site.dir / "other", [notes(0, 1)[0] | {"device": "ATM-1"}]))
+    assert beats[-1]["devices"] == {"ATM-1": 1614143580000} and beats[-1]["covered"] == 1
+
+    write_captures(site.inbox / "own", notes(1, 1))
+    site.start_agent()
+    wait_until(lambda: beats[-1]["devices"].get("local", 0) > started_ms)
+    (site.inbox / "half").write_text('{"serial": "AB')
+    wait_until(lambda: status(site)["unfinished_files"])
+    unfinished_ms = time.time() * 1000
+    assert max(next_beat()["devices"]["local"] for _ in range(2)) < unfinished_ms
+
+
+def test_a_capped_line_cannot_drain_the_spool_at_once(site):
+    configure(site, "upload_kb_per_second = 1;")
+    for seed in (1, 2):
+        site.agent("submit", simulate(site.dir / "traffic.csv", 2000, "--seed", seed))
+    assert status(site)["backlog_bytes"] > 4096
+    site.agent("flush", "--timeout", 0.5, status=2)
+
+
+FULL_DISK = """
+mount -t tmpfs -o size=12m none "$1" || exit 77
+disk=$1 first=$2 second=$3; shift 3
+"$@" submit "$first" || exit 3
+cat /dev/zero > "$disk/filler"
+"$@" submit "$second" && exit 4
+"$@" flush --timeout 20 || exit 5
+rm "$disk/filler"
+"$@" submit "$second" && "$@" flush --timeout 20
+"""
+
+
+def test_a_full_disk_accepts_nothing_and_still_drains(site):
+    disk = site.dir / "disk"
+    disk.mkdir()
+    site.edit("agent.conf", '"spool.db"', '"disk/spool.db"')
+    files = [write_captures(site.dir / str(first), notes(first, 10)) for first in (0, 10)]
+    result = subprocess.run(
+        ["unshare", "-rm", "sh", "-c", FULL_DISK, "sh", disk, *files, BIN / "notetrail-agent",
+         "-c", site.dir / "agent.conf"], capture_output=True, text=True, timeout=60)
+    if result.returncode == 77 or result.stderr.startswith("unshare:"):
+        pytest.skip("this system allows no private mount")
+    assert result.returncode == 0 and "the disk is full" in result.stderr, result.stderr
+    assert site.sightings() == 20
+
+
+def test_a_block_that_is_set_aside_ends_flush_and_is_offered_again(site, proxy):
+    submit(site, 0)
+    digest = hashlib.blake2b(b"junk", digest_size=32).digest()
+    with contextlib.closing(sqlite3.connect(site.dir / "spool.db")) as spool, spool:
+        spool.execute("UPDATE payloads SET payload = ?, digest = ?", [b"junk", digest])
+        spool.execute("UPDATE blocks SET digest = ?", [digest])
+    submit(site, 10)
+    posted = []
+    proxy.fault = lambda path, body, relay: posted.append(body) or relay()
+    for flushes in (1, 2):
+        assert "not a payload" in site.agent("flush", status=2, timeout=20).stderr
+        assert sum(body.endswith(b"junk") for body in posted) == flushes
+    assert site.sightings() == 10 and status(site)["set_aside_blocks"] == 1
+
+
+def test_a_running_agent_replaces_a_spool_that_is_deleted_under_it(site):
+    write_captures(site.inbox / "before", notes(0, 5))
+    site.start_agent()
+    wait_for_sightings(site, 5)
+    (site.dir / "spool.db").unlink()
+    write_captures(site.inbox / "after", notes(5, 5))
+    wait_for_sightings(site, 10)
