@@ -1,4 +1,4 @@
-/* What agents call. */
+/* What agents call. They sign what they send, and need no login. */
 #include "lib/base/program.h"
 #include "lib/table/receipts.h"
 #include "sink/access/agents.h"
@@ -6,13 +6,13 @@
 #include "sink/intake.h"
 
 /* As from Flume's HTTP source, 200 says only that the event is durable. The receipt says more. */
-gboolean nt_api_blocks(NtCall *call, GError **error)
+static gboolean answer_blocks(NtCall *call, GError **error)
 {
     NtSlice event = nt_slice_of_buffer(call->body);
     return nt_intake_events(call->sink->intake, &event, 1, NULL, error);
 }
 
-gboolean nt_api_receipts(NtCall *call, GError **error)
+static gboolean answer_receipts(NtCall *call, GError **error)
 {
     NtEnvelope envelope;
     if (!nt_envelope_open(nt_slice_of_buffer(call->body), NT_ENVELOPE_REPORT, &envelope, error))
@@ -37,3 +37,9 @@ gboolean nt_api_receipts(NtCall *call, GError **error)
     nt_put_slice(call->answer, nt_slice_of_bytes(sealed));
     return TRUE;
 }
+
+const NtRoute nt_delivery_routes[] = {
+    {"POST", "/v1/blocks", NT_ROLE_NOBODY, answer_blocks, "agent", NT_ENVELOPE_BYTES_MAX},
+    {"POST", "/v1/receipts", NT_ROLE_NOBODY, answer_receipts, "agent", NT_ENVELOPE_BYTES_MAX},
+    {0},
+};

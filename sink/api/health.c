@@ -6,7 +6,7 @@ enum {
     PROOF_MS = 1000
 };
 
-gboolean nt_api_health(NtCall *call, GError **error)
+static gboolean answer_health(NtCall *call, GError **error)
 {
     static GMutex lock;
     static gint64 proven_until_ms;
@@ -23,3 +23,8 @@ gboolean nt_api_health(NtCall *call, GError **error)
     nt_call_answer_json(call, answer);
     return TRUE;
 }
+
+const NtRoute nt_health_routes[] = {
+    {"GET", "/healthz", NT_ROLE_NOBODY, answer_health, "", 0},
+    {0},
+};

@@ -3,7 +3,7 @@
 #include "sink/api/routes.h"
 #include "sink/intake.h"
 
-gboolean nt_api_import(NtCall *call, GError **error)
+static gboolean answer_import(NtCall *call, GError **error)
 {
     NtUnpacker records;
     g_autoptr(GBytes) packed = nt_payload_open(nt_slice_of_buffer(call->body), &records, error);
@@ -19,3 +19,8 @@ gboolean nt_api_import(NtCall *call, GError **error)
     nt_call_answer_json(call, call->summary);
     return TRUE;
 }
+
+const NtRoute nt_import_routes[] = {
+    {"POST", "/v1/import", NT_ROLE_ADMINISTRATOR, answer_import, "", NT_ENVELOPE_BYTES_MAX},
+    {0},
+};

@@ -70,7 +70,7 @@ static NtMatch put_absent(NtCall *call, NtSlice text, NtSerial serial)
     return match;
 }
 
-gboolean nt_api_lookup(NtCall *call, GError **error)
+static gboolean answer_lookup(NtCall *call, GError **error)
 {
     if (!nt_call_start_rows(call, nt_sighting_columns, error))
         return FALSE;
@@ -95,3 +95,8 @@ gboolean nt_api_lookup(NtCall *call, GError **error)
     nt_call_summarise(call, "invalid", counts[NT_MATCH_INVALID]);
     return TRUE;
 }
+
+const NtRoute nt_lookup_routes[] = {
+    {"POST", "/v1/lookup", NT_ROLE_AUDITOR, answer_lookup, "format", 16 << 20},
+    {0},
+};

@@ -20,7 +20,7 @@ static char *spell_key(NtSlice key, NtKeyScheme scheme)
     return g_string_free(text, FALSE);
 }
 
-gboolean nt_api_regions(NtCall *call, GError **error)
+static gboolean answer_regions(NtCall *call, GError **error)
 {
     static const char *const columns[] = {"region", "start_key", "sightings", NULL};
     NtTables *tables = call->sink->tables;
@@ -41,3 +41,8 @@ gboolean nt_api_regions(NtCall *call, GError **error)
     }
     return TRUE;
 }
+
+const NtRoute nt_regions_routes[] = {
+    {"GET", "/v1/regions", NT_ROLE_ADMINISTRATOR, answer_regions, "format", 0},
+    {0},
+};

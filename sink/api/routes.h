@@ -1,14 +1,15 @@
-/* Every route of the HTTP API. docs/api.md describes them. */
+/* Every route of the HTTP API, by subject. docs/api.md describes them.
+ * Each group ends with a route whose path is NULL. */
 #pragma once
 
 #include "sink/http/call.h"
 
-extern const NtRoute nt_routes[];
+extern const NtRoute nt_health_routes[];
+extern const NtRoute nt_delivery_routes[];
+extern const NtRoute nt_import_routes[];
+extern const NtRoute nt_trace_routes[];
+extern const NtRoute nt_lookup_routes[];
+extern const NtRoute nt_regions_routes[];
 
-gboolean nt_api_health(NtCall *call, GError **error);
-gboolean nt_api_blocks(NtCall *call, GError **error);
-gboolean nt_api_receipts(NtCall *call, GError **error);
-gboolean nt_api_import(NtCall *call, GError **error);
-gboolean nt_api_trace(NtCall *call, GError **error);
-gboolean nt_api_lookup(NtCall *call, GError **error);
-gboolean nt_api_regions(NtCall *call, GError **error);
+/* All of the above, NULL-terminated. */
+extern const NtRoute *const nt_routes[];

@@ -20,7 +20,7 @@ static gboolean read_serial(const NtCall *call, NtSerial *serial, GError **error
     return FALSE;
 }
 
-gboolean nt_api_trace(NtCall *call, GError **error)
+static gboolean answer_trace(NtCall *call, GError **error)
 {
     NtSerial serial;
     gboolean with_near = FALSE;
@@ -54,3 +54,8 @@ gboolean nt_api_trace(NtCall *call, GError **error)
         json_object_set_new(call->summary, "next", json_string(position));
     return TRUE;
 }
+
+const NtRoute nt_trace_routes[] = {
+    {"GET", "/v1/trace", NT_ROLE_TELLER, answer_trace, "serial near limit position format", 0},
+    {0},
+};

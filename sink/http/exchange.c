@@ -9,13 +9,15 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static gboolean find_route(NtCall *call, const NtRoute *routes, const char *method,
+static gboolean find_route(NtCall *call, const NtRoute *const *routes, const char *method,
                            const char *path, GError **error)
 {
-    for (const NtRoute *route = routes; route->path; route++) {
-        if (g_str_equal(route->path, path) && g_str_equal(route->method, method)) {
-            call->route = route;
-            return TRUE;
+    for (; *routes; routes++) {
+        for (const NtRoute *route = *routes; route->path; route++) {
+            if (g_str_equal(route->path, path) && g_str_equal(route->method, method)) {
+                call->route = route;
+                return TRUE;
+            }
         }
     }
     return nt_fail(error, NT_ERROR_NOT_FOUND, "the API has no %.10s %.100s", method, path);
@@ -70,8 +72,9 @@ gboolean nt_exchange_check_size(const NtCall *call, guint64 body_bytes, GError *
                    call->route->body_bytes_max);
 }
 
-gboolean nt_exchange_admit(NtCall *call, const NtRoute *routes, struct MHD_Connection *connection,
-                           const char *method, const char *path, GError **error)
+gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
+                           struct MHD_Connection *connection, const char *method, const char *path,
+                           GError **error)
 {
     if (!find_route(call, routes, method, path, error) || !nt_sink_check_open(call->sink, error))
         return FALSE;

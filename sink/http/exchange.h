@@ -6,8 +6,9 @@
 #include <microhttpd.h>
 
 /* Finds the route, checks the login, and reads the parameters, all before any of the body. */
-gboolean nt_exchange_admit(NtCall *call, const NtRoute *routes, struct MHD_Connection *connection,
-                           const char *method, const char *path, GError **error);
+gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
+                           struct MHD_Connection *connection, const char *method, const char *path,
+                           GError **error);
 
 gboolean nt_exchange_check_size(const NtCall *call, guint64 body_bytes, GError **error);
 

@@ -18,7 +18,7 @@ enum {
 
 struct NtHttpServer {
     NtSink *sink;
-    const NtRoute *routes;
+    const NtRoute *const *routes;
     struct MHD_Daemon *daemon;
     char *certificate, *key;
     gint requests, bodies_bytes, stopping;
@@ -93,7 +93,7 @@ static gboolean load_tls(NtHttpServer *server, const NtSinkConfig *config, GErro
            (server->key = nt_secret_load(config->tls_key, error)) != NULL;
 }
 
-NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *routes, GError **error)
+NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, GError **error)
 {
     const NtSinkConfig *config = sink->config;
     g_autoptr(NtHttpServer) server = g_new0(NtHttpServer, 1);

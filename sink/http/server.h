@@ -5,8 +5,8 @@
 
 typedef struct NtHttpServer NtHttpServer;
 
-/* `routes` ends with one whose path is NULL. */
-NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *routes, GError **error);
+/* `routes` is a NULL-terminated list of groups, each ending with a route whose path is NULL. */
+NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, GError **error);
 /* Stops accepting, answers the requests under way, and frees the server. */
 void nt_http_server_stop(NtHttpServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtHttpServer, nt_http_server_stop)
