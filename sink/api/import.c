@@ -1,4 +1,5 @@
 #include "lib/base/error.h"
+#include "lib/block/envelope.h"
 #include "lib/block/payload.h"
 #include "sink/api/routes.h"
 #include "sink/intake.h"
