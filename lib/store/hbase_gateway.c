@@ -11,7 +11,6 @@ enum {
     RETRY_PAUSE_MS = 100,
     GREETING_MS = 5000,
     REPLY_BYTES_MAX = 512 * 1024 * 1024,
-    FRAME_BYTES_MAX = 2 * 1024 * 1024, /* a framed gateway hangs up on more */
     CAUSE_BYTES_MAX = 300,
 };
 
@@ -163,11 +162,6 @@ static NtThriftReader *fetch_within(NtGateway *gateway, NtThriftWriter *request,
                                     const NtGatewayResult *result, guint timeout_ms, GError **error)
 {
     const NtHbaseOptions *options = &gateway->options;
-    if (options->framed && nt_thrift_writer_finish(request).len > FRAME_BYTES_MAX) {
-        g_set_error(error, NT_ERROR, NT_ERROR_TOO_LARGE,
-                    "a framed HBase gateway takes no request over %d bytes", FRAME_BYTES_MAX);
-        return NULL;
-    }
     gint64 deadline = g_get_monotonic_time() + timeout_ms * G_TIME_SPAN_MILLISECOND;
     for (guint tried = 1;; tried++) {
         g_autoptr(GError) cause = NULL;

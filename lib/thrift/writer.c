@@ -1,5 +1,9 @@
 #include "lib/thrift/writer.h"
 
+enum {
+    FRAME_BYTES_MAX = 2 * 1024 * 1024 /* HBase's gateway hangs up on more */
+};
+
 /* Writing to memory cannot fail, so no call below takes an error. */
 struct NtThriftWriter {
     ThriftProtocol *protocol;
@@ -20,6 +24,17 @@ static void end_frame(NtThriftWriter *out, gsize at)
 {
     nt_store_be((guint8 *)out->bytes->str + out->frame_start,
                 at - out->frame_start - NT_THRIFT_FRAME_HEAD_BYTES, NT_THRIFT_FRAME_HEAD_BYTES);
+}
+
+/* A blocking Thrift server reads a message on into the next frame. */
+static void end_last_frames(NtThriftWriter *out)
+{
+    while (out->bytes->len - out->frame_start > FRAME_BYTES_MAX) {
+        gsize cut = out->frame_start + FRAME_BYTES_MAX;
+        end_frame(out, cut);
+        begin_frame(out, cut);
+    }
+    end_frame(out, out->bytes->len);
 }
 
 NtThriftWriter *nt_thrift_writer_new(NtThriftMode mode, const char *method, ThriftMessageType type,
@@ -49,7 +64,7 @@ NtSlice nt_thrift_writer_finish(NtThriftWriter *out)
         out->finished = TRUE;
         nt_thrift_end_struct(out);
         if (out->framed)
-            end_frame(out, out->bytes->len);
+            end_last_frames(out);
     }
     return nt_slice_of_buffer(out->bytes);
 }
