@@ -44,6 +44,11 @@ nt_program(notetrail-sink sink sink nt_query nt_thrift nt_write PkgConfig::micro
 nt_program(notetrail cli tools/cli nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 
+# glibc's allocator keeps what each thread once used, so the sink would grow with its connections.
+if(NOT NOTETRAIL_SANITIZE)
+  target_link_libraries(notetrail-sink PRIVATE -Wl,--no-as-needed jemalloc -Wl,--as-needed)
+endif()
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -2,8 +2,8 @@
 
 #include "lib/base/error.h"
 #include "lib/base/program.h"
+#include "lib/thrift/socket.h"
 #include "sink/http/exchange.h"
-#include "sink/listener.h"
 
 enum {
     CONNECTIONS_MAX = 4096,
@@ -101,7 +101,7 @@ NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, G
     server->routes = routes;
     if (config->tls_key && !load_tls(server, config, error))
         return NULL;
-    int listener = nt_listen(config->http_address, config->http_port, error);
+    int listener = nt_socket_listen(config->http_address, config->http_port, error);
     if (listener < 0)
         return NULL;
 
