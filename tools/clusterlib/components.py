@@ -140,4 +140,4 @@ def serves(settings: Settings) -> bool:
 
 # In starting order: the slowest first.
 COMPONENTS: dict[str, type[Component]] = {
-    kind.name: kind for kind in (HBase, Gateway, Flume, Nginx)}
+    HBase.name: HBase, Gateway.name: Gateway, Flume.name: Flume, Nginx.name: Nginx}
