@@ -76,6 +76,18 @@ static void read_first_members(NtConfig *file, NtSinkConfig *config)
         nt_config_reject(file, "first.agent", "%s", fault->message);
 }
 
+static void read_access(NtConfig *file, NtSinkConfig *config)
+{
+    config->devices_url = nt_config_text(file, "access.devices_url", NULL);
+    config->login_ms = 1000 * nt_config_int(file, "access.login_seconds", 43200, 1, G_MAXINT32);
+    config->requests_per_second =
+        nt_config_int(file, "access.requests_per_second", 200000, 1, G_MAXINT32);
+    config->failures_per_minute =
+        nt_config_int(file, "access.failures_per_minute", 600, 1, G_MAXINT32);
+    config->failed_logins_per_minute =
+        nt_config_int(file, "access.failed_logins_per_minute", 60, 1, G_MAXINT32);
+}
+
 NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
 {
     g_autoptr(NtSinkConfig) config = g_new0(NtSinkConfig, 1);
@@ -85,6 +97,7 @@ NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
     read_listeners(file, config);
     read_store(file, config);
     read_first_members(file, config);
+    read_access(file, config);
 
     g_autoptr(GError) fault = NULL;
     config->zone = nt_time_zone_load(nt_config_text(file, "time_zone", "UTC"), &fault);

@@ -19,6 +19,10 @@ typedef struct {
     NtEmbeddedOptions embedded;
     NtHbaseOptions hbase;
 
+    const char *devices_url; /* NULL: the CLI works it out */
+    gint64 requests_per_second, failures_per_minute, failed_logins_per_minute;
+    gint64 login_ms;
+
     NtSigningKey key;
     GTimeZone *zone;
 

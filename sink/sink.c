@@ -25,6 +25,10 @@ gboolean nt_sink_open(NtSink *sink, GError **error)
     sink->set_aside = nt_set_aside_new(store);
     sink->directory = nt_directory_new(store);
     sink->intake = nt_intake_new(sink);
+    sink->audit_log = nt_audit_log_new(store, &config->key);
+    sink->requests = nt_limiter_new(1000);
+    sink->failures = nt_limiter_new(60L * 1000);
+    sink->logins = nt_limiter_new(60L * 1000);
     g_atomic_int_set(&sink->is_open, TRUE);
     return TRUE;
 }
@@ -37,6 +41,10 @@ gboolean nt_sink_check_open(NtSink *sink, GError **error)
 
 void nt_sink_free(NtSink *sink)
 {
+    g_clear_pointer(&sink->logins, nt_limiter_free);
+    g_clear_pointer(&sink->failures, nt_limiter_free);
+    g_clear_pointer(&sink->requests, nt_limiter_free);
+    g_clear_pointer(&sink->audit_log, nt_audit_log_close);
     g_clear_pointer(&sink->intake, nt_intake_free);
     g_clear_pointer(&sink->directory, nt_directory_free);
     g_clear_pointer(&sink->set_aside, nt_set_aside_free);

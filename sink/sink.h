@@ -5,6 +5,8 @@
 #include "lib/table/tables.h"
 #include "lib/table/writer.h"
 #include "sink/access/directory.h"
+#include "sink/access/limiter.h"
+#include "sink/audit/log.h"
 #include "sink/config.h"
 
 typedef struct NtIntake NtIntake;
@@ -17,6 +19,9 @@ typedef struct {
     NtSetAside *set_aside;
     NtDirectory *directory;
     NtIntake *intake;
+    NtAuditLog *audit_log;
+    NtLimiter *requests;          /* by user, each second */
+    NtLimiter *failures, *logins; /* by address, each minute */
 } NtSink;
 
 /* `config` must outlive the sink. */

@@ -9,7 +9,13 @@
 
 /* Stored: add kinds, never change one. */
 typedef enum {
+    NT_KIND_AUDIT_ENTRIES = 'K', /* below its anchors, which a backup must copy first */
+    NT_KIND_AUDIT_END = 'L',
+    NT_KIND_AUDIT_START = 'M',
+    NT_KIND_LOGIN_ATTEMPTS = 'T',
     NT_KIND_AGENT = 'a',
+    NT_KIND_BRANCH = 'b',
+    NT_KIND_DEVICE = 'd',
     NT_KIND_FORMAT = 'f',
     NT_KIND_HEALTH = 'h',
     NT_KIND_NAMES = 'n',

@@ -7,5 +7,6 @@ const NtRoute *const nt_routes[] = {
     nt_trace_routes,
     nt_lookup_routes,
     nt_regions_routes,
+    nt_audit_log_routes,
     NULL,
 };

@@ -10,6 +10,7 @@ extern const NtRoute nt_import_routes[];
 extern const NtRoute nt_trace_routes[];
 extern const NtRoute nt_lookup_routes[];
 extern const NtRoute nt_regions_routes[];
+extern const NtRoute nt_audit_log_routes[];
 
 /* All of the above, NULL-terminated. */
 extern const NtRoute *const nt_routes[];

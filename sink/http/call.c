@@ -16,6 +16,7 @@ NtCall *nt_call_new(NtSink *sink)
     call->sink = sink;
     call->parameters = json_object();
     call->summary = json_object();
+    call->facts = json_object();
     call->body = g_string_new(NULL);
     call->answer = g_string_new(NULL);
     call->content_type = "application/json";
@@ -27,6 +28,7 @@ void nt_call_free(NtCall *call)
     json_decref(call->user);
     json_decref(call->parameters);
     json_decref(call->summary);
+    json_decref(call->facts);
     g_string_free(call->body, TRUE);
     g_string_free(call->answer, TRUE);
     g_clear_pointer(&call->overflow, fclose);
@@ -93,6 +95,51 @@ void nt_call_put_time(NtCall *call, gint64 time_ms)
     else
         nt_rows_time(&call->rows, time_ms,
                      nt_time_zone_offset_minutes(call->sink->config->zone, time_ms));
+}
+
+void nt_call_put_value(NtCall *call, const json_t *value)
+{
+    g_autoptr(GString) text = g_string_new(json_string_value(value));
+    gboolean is_plain = json_is_number(value) || json_is_boolean(value);
+    if (is_plain || json_array_size(value) || json_object_size(value))
+        nt_json_put(text, value);
+    (is_plain ? nt_rows_decimal : nt_rows_text)(&call->rows, nt_slice_of_buffer(text));
+}
+
+static int by_column(gconstpointer a, gconstpointer b, gpointer column)
+{
+    const json_t *first = *(json_t *const *)a, *second = *(json_t *const *)b;
+    gint64 difference = nt_json_int(first, column) - nt_json_int(second, column);
+    if (difference)
+        return difference > 0 ? 1 : -1;
+    return g_strcmp0(nt_json_text(first, column), nt_json_text(second, column));
+}
+
+gboolean nt_call_answer_entries(NtCall *call, const char *const *columns, const json_t *entries,
+                                GError **error)
+{
+    static const char *const instants[] = {"time", "created", "expires", NULL};
+    if (!nt_call_start_rows(call, columns, error))
+        return FALSE;
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    for (gsize i = 0; i < json_array_size(entries); i++)
+        g_ptr_array_add(sorted, json_array_get(entries, i));
+    g_ptr_array_sort_with_data(sorted, by_column, (gpointer)columns[0]);
+    for (guint i = 0; i < sorted->len; i++) {
+        for (const char *const *column = columns; *column; column++) {
+            if (g_strv_contains(instants, *column))
+                nt_call_put_time(call, nt_json_int(sorted->pdata[i], *column));
+            else
+                nt_call_put_value(call, json_object_get(sorted->pdata[i], *column));
+        }
+    }
+    return TRUE;
+}
+
+void nt_call_note(NtCall *call, const char *name, json_t *fact)
+{
+    call->is_audited = TRUE;
+    json_object_set_new(call->facts, name, fact);
 }
 
 static void move_to_overflow(NtCall *call)

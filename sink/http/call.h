@@ -24,6 +24,12 @@ struct NtCall {
     json_t *user;       /* NULL where the route needs no login */
     json_t *parameters; /* name to UTF-8 text */
     GString *body;
+    char address[48];  /* the peer's */
+    const char *token; /* that named the user */
+
+    gboolean is_audited;
+    gboolean body_is_secret; /* a handler sets it to keep the body's digest out of the audit log */
+    json_t *facts;           /* for the audit log */
 
     const char *content_type;
     json_t *summary; /* sent as the Notetrail-Summary header, unless it stays empty */
@@ -50,9 +56,18 @@ void nt_call_answer_json(NtCall *call, const json_t *value);
 gboolean nt_call_start_rows(NtCall *call, const char *const *columns, GError **error);
 /* Writes an instant in the sink's zone, or an empty cell for 0. */
 void nt_call_put_time(NtCall *call, gint64 time_ms);
+/* Writes a JSON value as a cell. An array or object becomes its JSON text. */
+void nt_call_put_value(NtCall *call, const json_t *value);
+/* Answers with a row for each object of `entries`, ordered by the first column. A column named
+ * "time", "created" or "expires" holds an instant. */
+gboolean nt_call_answer_entries(NtCall *call, const char *const *columns, const json_t *entries,
+                                GError **error);
 /* Call it between rows: it moves a large answer out of memory. */
 void nt_call_relieve(NtCall *call);
 void nt_call_summarise(NtCall *call, const char *name, gint64 count);
+/* Adds a fact, which it takes, to the call's entry in the audit log. A route that needs a login is
+ * always logged; this makes any other so. */
+void nt_call_note(NtCall *call, const char *name, json_t *fact);
 
 /* Ends the answer. Then it lies whole in `overflow` if that is open, and else in `answer`. */
 gboolean nt_call_finish(NtCall *call, GError **error);

@@ -1,7 +1,9 @@
 #include "sink/http/exchange.h"
 
 #include "lib/base/error.h"
+#include "sink/http/audit.h"
 
+#include <netdb.h>
 #include <unistd.h>
 
 static const char *header(struct MHD_Connection *connection, const char *name)
@@ -23,14 +25,40 @@ static gboolean find_route(NtCall *call, const NtRoute *const *routes, const cha
     return nt_fail(error, NT_ERROR_NOT_FOUND, "the API has no %.10s %.100s", method, path);
 }
 
+static void read_address(NtCall *call, struct MHD_Connection *connection)
+{
+    const struct sockaddr *peer =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    socklen_t len =
+        peer->sa_family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
+    if (getnameinfo(peer, len, call->address, sizeof call->address, NULL, 0, NI_NUMERICHOST) != 0)
+        g_strlcpy(call->address, "unknown", sizeof call->address);
+}
+
+/* Only a period's first refusal is logged, so that a flood cannot fill the disk. */
+static gboolean check_rate(NtCall *call, NtLimiter *limiter, const char *name, gint64 limit,
+                           const char *what, GError **error)
+{
+    gint64 count = nt_limiter_add(limiter, name, 1);
+    if (count > limit + 1)
+        call->is_audited = FALSE;
+    return count <= limit ||
+           nt_fail(error, NT_ERROR_THROTTLED, "more than %" G_GINT64_FORMAT " %s; try again later",
+                   limit, what);
+}
+
 static gboolean check_login(NtCall *call, struct MHD_Connection *connection, GError **error)
 {
     static const char scheme[] = "Bearer ";
     const char *credentials = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
     if (!credentials || g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) != 0)
         return nt_fail(error, NT_ERROR_DENIED, "this request needs a bearer token");
-    call->user = nt_user_of_token(call->sink->directory, credentials + strlen(scheme), error);
-    if (!call->user)
+    NtSink *sink = call->sink;
+    call->token = credentials + strlen(scheme);
+    call->user = nt_user_of_token(sink->directory, call->token, error);
+    if (!call->user ||
+        !check_rate(call, sink->requests, nt_json_text(call->user, "name"),
+                    sink->config->requests_per_second, "requests a second from this user", error))
         return FALSE;
     return nt_user_role(call->user) >= call->route->role ||
            nt_fail(error, NT_ERROR_DENIED, "this request needs the %s role",
@@ -78,14 +106,17 @@ gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
 {
     if (!find_route(call, routes, method, path, error) || !nt_sink_check_open(call->sink, error))
         return FALSE;
+    read_address(call, connection);
+    call->is_audited = call->route->role > NT_ROLE_NOBODY;
+    Parsing parsing = {call, NULL};
+    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &parsing);
+    g_autoptr(GError) bad_parameter = parsing.error;
     if (call->route->role > NT_ROLE_NOBODY && !check_login(call, connection, error))
         return FALSE;
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (length && !nt_exchange_check_size(call, g_ascii_strtoull(length, NULL, 10), error))
         return FALSE;
-    Parsing parsing = {call, NULL};
-    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &parsing);
-    return nt_pass_on(TRUE, parsing.error, error);
+    return nt_pass_on(TRUE, g_steal_pointer(&bad_parameter), error);
 }
 
 static guint status_of(const NtCall *call, const GError *fault)
@@ -148,10 +179,29 @@ enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connecti
     if (!refusal && call->route->handle(call, &failure))
         nt_call_finish(call, &failure);
     const GError *fault = refusal ? refusal : failure;
+    if (refusal)
+        g_string_truncate(call->body, 0);
+
+    /* Only failures are counted, so junk locks out nobody who shares its address. */
+    g_autoptr(GError) flood = NULL, unlogged = NULL;
+    if (!call->user &&
+        (g_error_matches(fault, NT_ERROR, NT_ERROR_DENIED) ||
+         (call->is_audited && g_error_matches(fault, NT_ERROR, NT_ERROR_THROTTLED))) &&
+        !check_rate(call, call->sink->failures, call->address,
+                    call->sink->config->failures_per_minute,
+                    "failed requests a minute from this address", &flood))
+        fault = flood;
     guint status = fault ? status_of(call, fault) : MHD_HTTP_OK;
+    if (!nt_call_audit(call, status, fault, &unlogged)) {
+        g_warning("%s from %s would have got %u, but %s", call->route->path,
+                  call->user ? nt_json_text(call->user, "name") : call->address, status,
+                  unlogged->message);
+        fault = unlogged;
+        status = MHD_HTTP_SERVICE_UNAVAILABLE;
+    }
     if (fault)
         answer_with_fault(call, fault);
-    if (failure && status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
+    if (failure && !unlogged && status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
         g_warning("%s: %s", call->route->path, failure->message);
 
     struct MHD_Response *response = make_response(call);

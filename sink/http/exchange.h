@@ -12,6 +12,6 @@ gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
 
 gboolean nt_exchange_check_size(const NtCall *call, guint64 body_bytes, GError **error);
 
-/* Runs the handler, unless `refusal` is set, and queues the answer. */
+/* Runs the handler, unless `refusal` is set, logs the call, and queues the answer. */
 enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connection,
                                    const GError *refusal);

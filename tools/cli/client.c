@@ -1,6 +1,7 @@
 #include "tools/cli/client.h"
 
 #include "lib/base/crypto.h"
+#include "lib/base/error.h"
 #include "lib/note/timestamp.h"
 
 /* The sink answers only once it has the whole result, which a scan of a large store takes long to
@@ -9,7 +10,7 @@ enum {
     STALL_SECONDS = 3600
 };
 
-NtClient *nt_client_open(const char *config_path, GError **error)
+NtClient *nt_client_open(const char *config_path, gboolean needs_token, GError **error)
 {
     g_autoptr(NtClient) client = g_new0(NtClient, 1);
     NtConfig *config = client->config = nt_config_load(config_path, error);
@@ -23,16 +24,22 @@ NtClient *nt_client_open(const char *config_path, GError **error)
     if (bad_zone)
         nt_config_reject(config, "time_zone", "%s", bad_zone->message);
     client->device = nt_config_text(config, "device", "import");
-    const char *token_file = nt_config_path(config, "token_file", "client.token");
-    NtHttpOptions options = {.ca_file = nt_config_path(config, "ca_file", NULL),
-                             .stall_seconds = STALL_SECONDS};
+    client->token_file = nt_config_path(config, "token_file", "client.token");
+    client->ca_file = nt_config_path(config, "ca_file", NULL);
     if (!nt_config_finish(config, error))
         return NULL;
 
-    g_autofree char *token = nt_secret_load(token_file, error);
-    if (!token)
+    gboolean has_token = g_file_test(client->token_file, G_FILE_TEST_EXISTS);
+    if (needs_token && !has_token) {
+        g_set_error(error, NT_ERROR, NT_ERROR_DENIED,
+                    "%s does not exist; \"notetrail login USER\" writes it", client->token_file);
         return NULL;
-    options.token = token;
+    }
+    g_autofree char *token = has_token ? nt_secret_load(client->token_file, error) : NULL;
+    if (has_token && !token)
+        return NULL;
+    NtHttpOptions options = {
+        .ca_file = client->ca_file, .token = token, .stall_seconds = STALL_SECONDS};
     client->http = nt_http_new(&options);
     return g_steal_pointer(&client);
 }
@@ -75,6 +82,14 @@ NtReply *nt_client_call(NtClient *client, const char *path, json_t *parameters, 
 {
     nt_client_start(client, path, parameters, body, NULL);
     return nt_client_wait(client, error);
+}
+
+json_t *nt_client_post(NtClient *client, const char *path, json_t *parameters, const json_t *body,
+                       GError **error)
+{
+    g_autoptr(GBytes) bytes = body ? nt_json_bytes(body) : g_bytes_new(NULL, 0);
+    g_autoptr(NtReply) reply = nt_client_call(client, path, parameters, bytes, error);
+    return reply ? nt_json_parse(nt_slice_of_buffer(reply->body), error) : NULL;
 }
 
 json_t *nt_reply_summary(const NtReply *reply)

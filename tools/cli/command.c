@@ -8,7 +8,7 @@
 
 /* Where GLib puts what it parses. */
 typedef struct {
-    char *texts[NT_OPTIONS_MAX];
+    char **texts[NT_OPTIONS_MAX];
     gboolean flags[NT_OPTIONS_MAX];
     char *format, *config_path;
 } Parsed;
@@ -16,15 +16,15 @@ typedef struct {
 static void parsed_clear(Parsed *parsed)
 {
     for (guint i = 0; i < NT_OPTIONS_MAX; i++)
-        g_free(parsed->texts[i]);
+        g_strfreev(parsed->texts[i]);
     g_free(parsed->format);
     g_free(parsed->config_path);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parsed, parsed_clear)
 
-static void add_entry(GOptionContext *context, const NtOption *option, char letter, gpointer place)
+static void add_entry(GOptionContext *context, const NtOption *option, char letter, GOptionArg kind,
+                      gpointer place)
 {
-    GOptionArg kind = option->value ? G_OPTION_ARG_FILENAME : G_OPTION_ARG_NONE;
     GOptionEntry entries[] = {{option->name, letter, 0, kind, place, option->help, option->value},
                               G_OPTION_ENTRY_NULL};
     g_option_context_add_main_entries(context, entries, NULL);
@@ -40,11 +40,12 @@ static gboolean parse_words(const NtCommand *command, char ***words, Parsed *par
     g_option_context_set_description(context, command->details);
     for (guint i = 0; i < NT_OPTIONS_MAX && command->options[i].name; i++)
         add_entry(context, &command->options[i], 0,
+                  command->options[i].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
                   command->options[i].value ? (gpointer)&parsed->texts[i] : &parsed->flags[i]);
     if (command->lists)
-        add_entry(context, &format, 0, &parsed->format);
+        add_entry(context, &format, 0, G_OPTION_ARG_FILENAME, &parsed->format);
     if (!command->offline)
-        add_entry(context, &config, 'c', &parsed->config_path);
+        add_entry(context, &config, 'c', G_OPTION_ARG_FILENAME, &parsed->config_path);
     return g_option_context_parse_strv(context, words, error);
 }
 
@@ -64,6 +65,16 @@ static gboolean check_arguments(const NtRun *run, GError **error)
                    command->arguments);
 }
 
+static json_t *value_of(const NtOption *option, char **texts)
+{
+    if (!texts)
+        return json_string("true");
+    if (!g_str_has_suffix(option->value, "..."))
+        return nt_json_string(texts[g_strv_length(texts) - 1]);
+    g_autofree char *list = g_strjoinv(",", texts);
+    return nt_json_string(list);
+}
+
 static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path, GError **error)
 {
     const NtCommand *command = run->command;
@@ -74,7 +85,7 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
     for (guint i = 0; i < NT_OPTIONS_MAX; i++)
         if (parsed.texts[i] || parsed.flags[i])
             json_object_set_new(run->options, command->options[i].name,
-                                nt_json_string(parsed.flags[i] ? "true" : parsed.texts[i]));
+                                value_of(&command->options[i], parsed.texts[i]));
     if (!check_arguments(run, error) ||
         (parsed.format && !nt_format_parse(parsed.format, &run->format, error)))
         return FALSE;
@@ -84,7 +95,8 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
     if (!command->offline && !config_path)
         return nt_fail(error, NT_ERROR_INVALID, "name the configuration: -c DIR/client.conf");
     g_autoptr(NtClient) client = NULL;
-    if (!command->offline && !(client = nt_client_open(config_path, error)))
+    if (!command->offline &&
+        !(client = nt_client_open(config_path, !command->without_login, error)))
         return FALSE;
     run->client = client;
     return command->run(run, error) &&

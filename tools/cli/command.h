@@ -21,7 +21,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *value; /* how help shows the value; NULL for a flag */
+    /* How help shows the value; NULL for a flag. Repeats of an "A..." are joined by commas. */
+    const char *value;
     const char *help;
 } NtOption;
 
@@ -36,8 +37,12 @@ struct NtCommand {
     const char *details; /* optional */
     gboolean (*run)(NtRun *run, GError **error);
     NtOption options[NT_OPTIONS_MAX];
-    gboolean lists;   /* it takes --format */
-    gboolean offline; /* it needs no configuration */
+    gboolean lists;         /* it takes --format */
+    gboolean offline;       /* it needs no configuration */
+    gboolean without_login; /* its token file may be absent */
+    /* For the plain commands of tools/cli/plain.h. */
+    const char *path;
+    const char *parameter; /* the one that its argument gives */
 };
 
 /* Parses `words`, which start with the command's last word, and runs it. Returns the exit status.

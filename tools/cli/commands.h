@@ -8,3 +8,5 @@ extern const NtCommand nt_command_trace;
 extern const NtCommand nt_command_lookup;
 extern const NtCommand nt_command_import;
 extern const NtCommand nt_command_regions;
+extern const NtCommand nt_command_audit_log;
+extern const NtCommand nt_command_audit_log_verify;

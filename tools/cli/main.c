@@ -7,6 +7,8 @@
 static const NtCommand *const commands[] = {
     &nt_command_init,   &nt_command_trace,   &nt_command_lookup,
     &nt_command_import, &nt_command_regions,
+    &nt_command_audit_log,
+    &nt_command_audit_log_verify,
 };
 
 static char *describe_commands(void)
