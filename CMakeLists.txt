@@ -2,7 +2,6 @@ cmake_minimum_required(VERSION 3.25)
 project(notetrail VERSION 0.1.0 LANGUAGES C)
 
 option(NOTETRAIL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(BUILD_TESTING "Build the unit tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -28,20 +27,22 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # A module may use only those that it names, so dependencies point one way.
-nt_module(base lib/base PkgConfig::glib PkgConfig::config PkgConfig::sodium PkgConfig::jansson)
+nt_module(base lib/base PkgConfig::glib PkgConfig::config PkgConfig::sodium PkgConfig::jansson
+          PkgConfig::zstd)
 nt_module(note lib/note nt_base PkgConfig::xxhash)
-nt_module(block lib/block nt_note PkgConfig::zstd)
+nt_module(block lib/block nt_note)
+nt_module(backup lib/backup nt_base)
 nt_module(read lib/read nt_block csv PkgConfig::yajl)
 nt_module(write lib/write nt_note csv)
 nt_module(http lib/http nt_base PkgConfig::curl)
 nt_module(thrift lib/thrift nt_base PkgConfig::thrift)
 nt_module(store lib/store nt_base nt_thrift rocksdb)
-nt_module(table lib/table nt_block nt_store)
+nt_module(table lib/table nt_backup nt_block nt_store)
 nt_module(query lib/query nt_table)
 
 nt_program(notetrail-agent agent agent nt_read nt_write nt_http PkgConfig::sqlite)
 nt_program(notetrail-sink sink sink nt_query nt_thrift nt_write PkgConfig::microhttpd)
-nt_program(notetrail cli tools/cli nt_read nt_write nt_http)
+nt_program(notetrail cli tools/cli nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 
 # glibc's allocator keeps what each thread once used, so the sink would grow with its connections.
@@ -49,6 +50,8 @@ if(NOT NOTETRAIL_SANITIZE)
   target_link_libraries(notetrail-sink PRIVATE -Wl,--no-as-needed jemalloc -Wl,--as-needed)
 endif()
 
+pkg_check_modules(criterion IMPORTED_TARGET criterion)
+option(BUILD_TESTING "Build the unit tests" ${criterion_FOUND})
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -1,13 +1,11 @@
 #include "lib/block/payload.h"
 
+#include "lib/base/compress.h"
 #include "lib/base/error.h"
-
-#include <zstd.h>
 
 enum {
     PAYLOAD_VERSION = 1,
     TIME_BYTES = 6,
-    COMPRESSION_LEVEL = 1,
 };
 
 GBytes *nt_payload_make(NtPacker *packer, gint64 received_ms)
@@ -15,35 +13,11 @@ GBytes *nt_payload_make(NtPacker *packer, gint64 received_ms)
     g_autoptr(GString) packed = g_string_sized_new(nt_packer_bytes(packer) + 32);
     nt_packer_finish(packer, packed, packed);
 
-    gsize head = 1 + TIME_BYTES, room = ZSTD_compressBound(packed->len);
-    guint8 *payload = g_malloc(head + room);
-    payload[0] = PAYLOAD_VERSION;
-    nt_store_be(payload + 1, (guint64)CLAMP(received_ms, 0, NT_TIME_MAX), TIME_BYTES);
-    gsize len = ZSTD_compress(payload + head, room, packed->str, packed->len, COMPRESSION_LEVEL);
-    if (ZSTD_isError(len))
-        g_error("zstd: %s", ZSTD_getErrorName(len));
-    return g_bytes_new_take(g_realloc(payload, head + len), head + len);
-}
-
-static GBytes *decompress(NtSlice frame, GError **error)
-{
-    unsigned long long len = ZSTD_getFrameContentSize(frame.data, frame.len);
-    if (len == ZSTD_CONTENTSIZE_ERROR || len == ZSTD_CONTENTSIZE_UNKNOWN) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "the payload is not a sized zstd frame");
-        return NULL;
-    }
-    if (len > NT_PAYLOAD_UNPACKED_BYTES_MAX) {
-        g_set_error(error, NT_ERROR, NT_ERROR_TOO_LARGE,
-                    "the payload unpacks to %llu bytes; the limit is %d", len,
-                    NT_PAYLOAD_UNPACKED_BYTES_MAX);
-        return NULL;
-    }
-    g_autofree guint8 *packed = g_malloc(len);
-    if (ZSTD_decompress(packed, len, frame.data, frame.len) != len) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "the payload does not decompress");
-        return NULL;
-    }
-    return g_bytes_new_take(g_steal_pointer(&packed), len);
+    g_autoptr(GString) payload = g_string_new(NULL);
+    nt_put_byte(payload, PAYLOAD_VERSION);
+    nt_put_be(payload, (guint64)CLAMP(received_ms, 0, NT_TIME_MAX), TIME_BYTES);
+    nt_compress(payload, nt_slice_of_buffer(packed));
+    return g_bytes_new(payload->str, payload->len); /* without the room that was left over */
 }
 
 GBytes *nt_payload_open(NtSlice payload, NtUnpacker *unpacker, GError **error)
@@ -56,7 +30,8 @@ GBytes *nt_payload_open(NtSlice payload, NtUnpacker *unpacker, GError **error)
                     PAYLOAD_VERSION);
         return NULL;
     }
-    g_autoptr(GBytes) packed = decompress(nt_take(&in, in.left), error);
+    g_autoptr(GBytes) packed =
+        nt_decompress(nt_take(&in, in.left), NT_PAYLOAD_UNPACKED_BYTES_MAX, error);
     if (!packed)
         return NULL;
     nt_unpacker_init(unpacker, nt_slice_of_bytes(packed), received_ms);

@@ -12,3 +12,19 @@ void nt_receipts_stage(NtBatch *batch, const NtEnvelope *block, const char *set_
 /* Fills the entries of `receipt`, and `more`, from the number `from` on. */
 gboolean nt_receipts_read(NtStore *store, const char *agent, const NtStreamId *stream, guint64 from,
                           NtReceipt *receipt, GError **error);
+
+typedef struct {
+    guint64 first, last;
+} NtNumberRange;
+
+/* Appends to `missing` the ranges within `range` that have no stored block. */
+gboolean nt_receipts_find_missing(NtStore *store, const char *agent, const NtStreamId *stream,
+                                  NtNumberRange range, GArray *missing, GError **error);
+
+/* Appends to `streams` the NtStreamId of each stream in which the agent has sent a block. */
+gboolean nt_receipts_list_streams(NtStore *store, const char *agent, GArray *streams,
+                                  GError **error);
+
+/* Reads the whole stream. */
+gboolean nt_receipts_highest(NtStore *store, const char *agent, const NtStreamId *stream,
+                             guint64 *highest, GError **error);

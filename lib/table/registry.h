@@ -20,11 +20,24 @@ typedef enum {
     NT_KIND_HEALTH = 'h',
     NT_KIND_NAMES = 'n',
     NT_KIND_RECEIPT = 'r',
+    NT_KIND_AGENT_STATE = 's',
     NT_KIND_TOKEN = 't',
     NT_KIND_USER = 'u',
     NT_KIND_SET_ASIDE = 'x',
     NT_KIND_SET_ASIDE_BODY = 'y',
 } NtKind;
+
+enum {
+    NT_KIND_LOWEST = 'A',
+    NT_KIND_HIGHEST = 'z',
+};
+
+/* Whether rows of this kind mean the same in another store, and so belong in a backup. */
+static inline gboolean nt_kind_is_portable(guint8 kind)
+{
+    return kind >= NT_KIND_LOWEST && kind <= NT_KIND_HIGHEST && kind != NT_KIND_FORMAT &&
+           kind != NT_KIND_HEALTH && kind != NT_KIND_NAMES;
+}
 
 enum {
     NT_REGISTRY_NAME_END = 17

@@ -1,5 +1,6 @@
 /* What agents call. They sign what they send, and need no login. */
 #include "lib/base/program.h"
+#include "lib/table/agent_state.h"
 #include "lib/table/receipts.h"
 #include "sink/access/agents.h"
 #include "sink/api/routes.h"
@@ -25,8 +26,12 @@ static gboolean answer_receipts(NtCall *call, GError **error)
     g_autoptr(NtReceipt) receipt = nt_receipt_new();
     receipt->report_digest = envelope.digest;
     receipt->sink_ms = nt_now_ms();
-    if (!nt_receipts_read(call->sink->tables->store, envelope.agent, &envelope.stream, report->from,
-                          receipt, error))
+    NtStore *store = call->sink->tables->store;
+    if (report->has_heartbeat &&
+        !nt_agent_state_update(store, envelope.agent, &envelope.stream, &report->heartbeat,
+                               receipt->sink_ms, error))
+        return FALSE;
+    if (!nt_receipts_read(store, envelope.agent, &envelope.stream, report->from, receipt, error))
         return FALSE;
 
     g_autoptr(GBytes) content = nt_receipt_encode(receipt);

@@ -1,6 +1,7 @@
 #include "lib/query/lookup.h"
 #include "lib/base/error.h"
 #include "lib/write/sighting.h"
+#include "sink/api/evidence.h"
 #include "sink/api/routes.h"
 
 enum {
@@ -72,7 +73,7 @@ static NtMatch put_absent(NtCall *call, NtSlice text, NtSerial serial)
 
 static gboolean answer_lookup(NtCall *call, GError **error)
 {
-    if (!nt_call_start_rows(call, nt_sighting_columns, error))
+    if (!nt_call_start_rows(call, nt_sighting_columns, error) || !nt_call_add_evidence(call, error))
         return FALSE;
     g_autoptr(GArray) serials = parse_list(nt_slice_of_buffer(call->body), error);
     g_autoptr(NtLookup) lookup = serials ? nt_lookup_run(call->sink->tables, serials, error) : NULL;

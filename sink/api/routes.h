@@ -10,6 +10,9 @@ extern const NtRoute nt_import_routes[];
 extern const NtRoute nt_trace_routes[];
 extern const NtRoute nt_lookup_routes[];
 extern const NtRoute nt_regions_routes[];
+extern const NtRoute nt_fleet_routes[];
+extern const NtRoute nt_backup_routes[];
+extern const NtRoute nt_verify_routes[];
 extern const NtRoute nt_audit_log_routes[];
 
 /* All of the above, NULL-terminated. */

@@ -1,6 +1,7 @@
 #include "lib/query/trace.h"
 #include "lib/base/error.h"
 #include "lib/write/sighting.h"
+#include "sink/api/evidence.h"
 #include "sink/api/routes.h"
 
 enum {
@@ -20,21 +21,16 @@ static gboolean read_serial(const NtCall *call, NtSerial *serial, GError **error
     return FALSE;
 }
 
-static gboolean answer_trace(NtCall *call, GError **error)
+static gboolean put_pages(NtCall *call, const NtSerial *serial, gboolean with_near, guint limit,
+                          GError **error)
 {
-    NtSerial serial;
-    gboolean with_near = FALSE;
-    guint64 limit = PAGE_SIGHTINGS_MAX;
-    if (!read_serial(call, &serial, error) || !nt_call_flag(call, "near", &with_near, error) ||
-        !nt_call_number(call, "limit", 1, PAGE_SIGHTINGS_MAX, &limit, error) ||
-        !nt_call_start_rows(call, nt_sighting_columns, error))
+    if (!nt_call_start_rows(call, nt_sighting_columns, error))
         return FALSE;
-
     gint64 counts[NT_MATCHES] = {0};
     g_autofree char *position = g_strdup(nt_call_text(call, "position"));
     do {
         g_autoptr(NtTracePage) page =
-            nt_trace(call->sink->tables, &serial, with_near, position, (guint)limit, error);
+            nt_trace(call->sink->tables, serial, with_near, position, limit, error);
         if (!page)
             return FALSE;
         for (guint i = 0; i < page->traced->len; i++) {
@@ -53,6 +49,26 @@ static gboolean answer_trace(NtCall *call, GError **error)
     if (position)
         json_object_set_new(call->summary, "next", json_string(position));
     return TRUE;
+}
+
+static gboolean answer_trace(NtCall *call, GError **error)
+{
+    NtSerial serial;
+    gboolean with_near = FALSE;
+    guint64 limit = PAGE_SIGHTINGS_MAX;
+    if (!read_serial(call, &serial, error) || !nt_call_flag(call, "near", &with_near, error) ||
+        !nt_call_number(call, "limit", 1, PAGE_SIGHTINGS_MAX, &limit, error) ||
+        !put_pages(call, &serial, with_near, (guint)limit, error))
+        return FALSE;
+
+    if (nt_json_int(call->summary, "exact") > 0 || nt_call_text(call, "position"))
+        return TRUE;
+
+    /* Only "not found" needs evidence, which must be older than the read that it vouches for. */
+    g_string_truncate(call->answer, 0);
+    g_clear_pointer(&call->overflow, fclose);
+    return nt_call_add_evidence(call, error) &&
+           put_pages(call, &serial, with_near, (guint)limit, error);
 }
 
 const NtRoute nt_trace_routes[] = {

@@ -46,7 +46,7 @@ def cluster(tmp_path_factory):
     started = Cluster(tmp_path_factory.mktemp("cluster") / "site")
     started.control("start")
     yield started
-    started.control("stop")
+    started.control("kill")
     shutil.rmtree(started.home.dir / "cluster")
 
 

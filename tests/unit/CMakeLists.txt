@@ -1,4 +1,3 @@
-pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 file(GLOB support CONFIGURE_DEPENDS support/*.c)
 
 # One test program for each module, from the folder of the same name.

@@ -51,7 +51,7 @@ def spell(values: list[float]) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description="Time ingest, trace and batch lookup.")
-    parser.add_argument("--notes", type=int, default=2_000_000)
+    parser.add_argument("--notes", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--store", choices=["embedded", "hbase"], help="only this one")
@@ -59,7 +59,7 @@ def main() -> int:
     parser.add_argument("--port", type=int, default=8570)
     options = parser.parse_args()
 
-    subprocess.run([ROOT / "tools/lib/build.sh", "build", "-DBUILD_TESTING=OFF"], check=True)
+    subprocess.run([ROOT / "tools/lib/build.sh", "build"], check=True)
     stores = [options.store] if options.store else ["embedded", "hbase"]
     # Not in /tmp, which may be memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:

@@ -4,6 +4,7 @@
 #include "lib/base/program.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Where GLib puts what it parses. */
@@ -120,4 +121,10 @@ FILE *nt_open_input(const char *path, GError **error)
     if (!file)
         g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: %s", path, g_strerror(errno));
     return file;
+}
+
+guint64 nt_input_size(FILE *file)
+{
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 ? (guint64)status.st_size : 0;
 }

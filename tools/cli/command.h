@@ -56,3 +56,5 @@ static inline const char *nt_run_option(const NtRun *run, const char *name)
 
 /* Opens a file that the user named, or standard input for "-". Close it with fclose(). */
 FILE *nt_open_input(const char *path, GError **error);
+/* For a progress bar: 0 for a pipe. */
+guint64 nt_input_size(FILE *file);

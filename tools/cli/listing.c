@@ -36,7 +36,9 @@ void nt_summary_add(json_t *total, const NtReply *reply)
     json_object_foreach (summary, name, value) {
         if (json_is_integer(value))
             json_integer_set(value, json_integer_value(value) + nt_json_int(total, name));
-        json_object_set(total, name, value);
+        /* The first page's evidence is the oldest, so it holds for all. */
+        if (!g_str_equal(name, "coverage") || !json_object_get(total, name))
+            json_object_set(total, name, value);
     }
 }
 

@@ -3,9 +3,8 @@
 #include "lib/base/scratch.h"
 #include "lib/read/serial_list.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/evidence.h"
 #include "tools/cli/listing.h"
-
-#include <sys/stat.h>
 
 /* Pages start small, so that a short list keeps several of the sink's cores busy too. */
 enum {
@@ -91,7 +90,6 @@ static gboolean look_up(NtRun *run, GError **error)
     g_autoptr(FILE) list = nt_open_input(run->arguments[0], error);
     if (!list)
         return FALSE;
-    struct stat status;
     g_autoptr(json_t) summary = json_object();
     g_autoptr(GString) page = g_string_new(NULL);
     g_autoptr(NtProgress) progress = nt_progress_new("looking up");
@@ -99,7 +97,7 @@ static gboolean look_up(NtRun *run, GError **error)
     Lookup lookup = {
         .run = run,
         .list = list,
-        .list_bytes = fstat(fileno(list), &status) == 0 ? (guint64)status.st_size : 0,
+        .list_bytes = nt_input_size(list),
         .progress = progress,
         .parameters = run->options,
         .summary = summary,
@@ -115,6 +113,8 @@ static gboolean look_up(NtRun *run, GError **error)
 
     g_printerr("%ld found, %ld not found, %ld invalid\n", (long)nt_json_int(summary, "found"),
                (long)nt_json_int(summary, "not_found"), (long)nt_json_int(summary, "invalid"));
+    if (nt_json_int(summary, "not_found"))
+        nt_evidence_print(summary);
     if (nt_json_int(summary, "found") == 0)
         run->status = NT_EXIT_NOTHING_FOUND;
     return TRUE;

@@ -5,10 +5,9 @@
 #include <signal.h>
 
 static const NtCommand *const commands[] = {
-    &nt_command_init,   &nt_command_trace,   &nt_command_lookup,
-    &nt_command_import, &nt_command_regions,
-    &nt_command_audit_log,
-    &nt_command_audit_log_verify,
+    &nt_command_init,    &nt_command_trace,   &nt_command_lookup,    &nt_command_import,
+    &nt_command_regions, &nt_command_devices, &nt_command_gaps,      &nt_command_backup,
+    &nt_command_restore, &nt_command_verify,  &nt_command_audit_log, &nt_command_audit_log_verify,
 };
 
 static char *describe_commands(void)

@@ -1,5 +1,6 @@
 #include "lib/base/error.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/evidence.h"
 #include "tools/cli/listing.h"
 
 static gboolean trace(NtRun *run, GError **error)
@@ -20,6 +21,7 @@ static gboolean trace(NtRun *run, GError **error)
     else
         g_printerr("%ld exact, %ld possible\n", (long)nt_json_int(summary, "exact"),
                    (long)nt_json_int(summary, "possible"));
+    nt_evidence_print(summary);
     return TRUE;
 }
 

@@ -1,6 +1,7 @@
 #include "lib/table/staging.h"
 #include "lib/store/embedded.h"
 #include "lib/table/notes.h"
+#include "lib/table/verify.h"
 #include "tests/unit/support/fixtures.h"
 
 #include <criterion/criterion.h>
@@ -146,4 +147,55 @@ Test(staging, two_sinks_agree_on_codes)
     cr_assert(nt_slice_equal(text, nt_slice_of_text("second")));
     assert_fails_with(nt_names_text(other, second + 1, &text, &error), "no name");
     nt_names_free(other);
+}
+
+static void list_finding(const NtFinding *finding, gpointer text)
+{
+    g_string_append_printf(text, "%s: %s. ", nt_families[finding->family].table, finding->problem);
+}
+
+static void assert_verify_finds(gboolean repair, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    NtVerification verification = {.repair = repair, .found = list_finding, .user_data = text};
+    assert_ok(nt_verify_tables(tables, &verification, &error));
+    cr_assert_str_eq(text->str, expected);
+}
+
+static gboolean remove_cell(const NtCell *cell, gpointer family)
+{
+    g_autoptr(NtBatch) batch = nt_batch_new();
+    nt_batch_add(batch, GPOINTER_TO_UINT(family), cell->row.data, cell->qualifier, cell->value);
+    assert_ok(nt_store_remove(tables->store, batch, &error));
+    return FALSE;
+}
+
+static void remove_first_cell(NtFamily family)
+{
+    assert_ok(nt_store_scan(tables->store, family, &(NtScan){0}, remove_cell,
+                            GUINT_TO_POINTER(family), &error));
+}
+
+Test(staging, verify_finds_and_repairs_a_missing_note)
+{
+    g_autoptr(GRand) rng = g_rand_new_with_seed(4);
+    NtRecord records[200];
+    for (guint i = 0; i < G_N_ELEMENTS(records); i++)
+        records[i] = fixture_random_record(rng);
+    store_records(records, 150, 1);
+    store_records(records + 50, 150, 2);
+    assert_verify_finds(FALSE, "");
+    remove_first_cell(NT_FAMILY_NOTES);
+    assert_verify_finds(TRUE, "notes: was missing; written again. ");
+    assert_verify_finds(FALSE, "");
+}
+
+Test(staging, verify_finds_a_damaged_chunk_and_a_note_with_no_chunk)
+{
+    NtRecord record = fixture_record("AB12345678", "ATM", 5000);
+    record.image_format = NT_IMAGE_PNG;
+    record.image = nt_slice_of_text("picture");
+    store_records(&record, 1, 1);
+    remove_first_cell(NT_FAMILY_IMAGES);
+    assert_verify_finds(FALSE, "journal: damaged chunk. notes: not in the journal. ");
 }
