@@ -136,6 +136,7 @@ gboolean nt_set_aside_remove(NtSetAside *aside, const char *id, GError **error)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&aside->lock);
     g_autoptr(NtBatch) batch = cells_of(id, nt_slice(NULL, 0), nt_slice(NULL, 0));
-    aside->recount_at_ms = 0;
+    /* Not at once: a replay of many events would recount after each. */
+    aside->recount_at_ms = MIN(aside->recount_at_ms, nt_monotonic_ms() + 1000);
     return nt_store_remove(aside->store, batch, error);
 }

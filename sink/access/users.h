@@ -1,7 +1,8 @@
 /* Who is asking, and what they may do.
  *
- * A user's entry is {name, role, disabled}. A token's is {digest, user, revoked}, named by the
- * digest: the store never holds a token itself. */
+ * A user's entry is {name, role, disabled, password, stamp}. A token's is {digest, user, label,
+ * created, expires, stamp, revoked}, named by the digest: the store never holds a token itself.
+ * Only a login's token has a stamp, and it works while its user has the same one. */
 #pragma once
 
 #include "sink/access/directory.h"
@@ -16,7 +17,16 @@ typedef enum {
 
 extern const char *const nt_role_names[];
 
-/* The shared entry of the token's user. It fails with NT_ERROR_DENIED for a token that is unknown
- * or revoked. */
-json_t *nt_user_of_token(NtDirectory *directory, const char *token, GError **error);
+gboolean nt_user_name_check(const char *name, GError **error);
+gboolean nt_role_check(const char *name, GError **error);
 NtRole nt_user_role(const json_t *user);
+
+/* The shared entry of the token's user. It fails with NT_ERROR_DENIED for a token that does not
+ * work. */
+json_t *nt_user_of_token(NtDirectory *directory, const char *token, GError **error);
+/* `user` may be NULL. */
+gboolean nt_token_works(const json_t *grant, const json_t *user);
+
+/* Completes `grant`, which names at least the user, and stores it. Returns the new token, for
+ * g_free(). */
+char *nt_token_issue(NtDirectory *directory, json_t *grant, GError **error);

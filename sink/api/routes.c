@@ -11,5 +11,11 @@ const NtRoute *const nt_routes[] = {
     nt_backup_routes,
     nt_verify_routes,
     nt_audit_log_routes,
+    nt_enrolment_routes,
+    nt_approval_routes,
+    nt_set_aside_routes,
+    nt_login_routes,
+    nt_users_routes,
+    nt_tokens_routes,
     NULL,
 };

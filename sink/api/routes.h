@@ -14,6 +14,12 @@ extern const NtRoute nt_fleet_routes[];
 extern const NtRoute nt_backup_routes[];
 extern const NtRoute nt_verify_routes[];
 extern const NtRoute nt_audit_log_routes[];
+extern const NtRoute nt_enrolment_routes[];
+extern const NtRoute nt_approval_routes[];
+extern const NtRoute nt_set_aside_routes[];
+extern const NtRoute nt_login_routes[];
+extern const NtRoute nt_users_routes[];
+extern const NtRoute nt_tokens_routes[];
 
 /* All of the above, NULL-terminated. */
 extern const NtRoute *const nt_routes[];

@@ -77,6 +77,24 @@ void nt_call_answer_json(NtCall *call, const json_t *value)
     nt_put_byte(call->answer, '\n');
 }
 
+json_t *nt_call_secret_body(NtCall *call, GError **error)
+{
+    call->body_is_secret = TRUE;
+    return call->body->len ? nt_json_parse(nt_slice_of_buffer(call->body), error) : json_object();
+}
+
+gboolean nt_call_say(NtCall *call, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(json_t) answer = json_copy(call->summary);
+    json_object_set_new(answer, "message", nt_json_string(message));
+    nt_call_answer_json(call, answer);
+    return TRUE;
+}
+
 gboolean nt_call_start_rows(NtCall *call, const char *const *columns, GError **error)
 {
     const char *name = nt_call_text(call, "format");

@@ -51,7 +51,15 @@ gboolean nt_call_flag(const NtCall *call, const char *name, gboolean *value, GEr
 gboolean nt_call_number(const NtCall *call, const char *name, guint64 min, guint64 max,
                         guint64 *value, GError **error);
 
+enum {
+    NT_SECRET_BODY_BYTES_MAX = 16 * 1024
+};
+/* The body as a new JSON object, empty if there is none. Its digest stays out of the audit log. */
+json_t *nt_call_secret_body(NtCall *call, GError **error);
+
 void nt_call_answer_json(NtCall *call, const json_t *value);
+/* Answers with the summary so far and a "message" for people. Returns TRUE. */
+gboolean nt_call_say(NtCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Starts `call->rows` in the format that the `format` parameter names. */
 gboolean nt_call_start_rows(NtCall *call, const char *const *columns, GError **error);
 /* Writes an instant in the sink's zone, or an empty cell for 0. */

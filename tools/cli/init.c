@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/note/timestamp.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/handout.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -109,11 +110,9 @@ static char *client_conf(const Site *site)
 static char *agent_conf(const Site *site)
 {
     g_autofree char *sink_key = nt_hex(&site->sink_key.public_key, sizeof(NtPublicKey));
-    return g_strdup_printf("# etc/agent.conf in the source explains every key.\n"
-                           "name = \"" FIRST_AGENT "\";\nkey_file = \"agent.key\";\n"
-                           "sink_public_key = \"%s\";\nurls = [\"http://127.0.0.1:%u\"];\n"
-                           "spool = \"spool.db\";\ninbox = \"inbox\";\ntime_zone = \"%s\";\n",
-                           sink_key, site->port + (site->on_hbase ? PORT_NGINX : 0), site->zone);
+    g_autofree char *url =
+        g_strdup_printf("http://127.0.0.1:%u", site->port + (site->on_hbase ? PORT_NGINX : 0));
+    return nt_agent_conf(FIRST_AGENT, &(NtAgentSetup){url, sink_key, site->zone, NULL});
 }
 
 /* sink.conf comes last, so a folder that has it is whole. */

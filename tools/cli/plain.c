@@ -21,8 +21,6 @@ gboolean nt_plain_post_body(NtRun *run, const json_t *body, GError **error)
     take_argument(run);
     g_autoptr(json_t) answer =
         nt_client_post(run->client, run->command->path, run->options, body, error);
-    if (nt_json_text(answer, "result"))
-        g_print("%s\n", nt_json_text(answer, "result"));
     if (nt_json_text(answer, "message"))
         g_printerr("%s\n", nt_json_text(answer, "message"));
     return answer != NULL;

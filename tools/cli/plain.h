@@ -7,8 +7,7 @@
 /* Gets rows and prints them. */
 gboolean nt_plain_list(NtRun *run, GError **error);
 
-/* Posts, and prints the answer's "message" to standard error and its "result" to standard output.
- */
+/* Posts, and prints the answer's "message" to standard error. */
 gboolean nt_plain_post(NtRun *run, GError **error);
 /* The same, with a JSON body. */
 gboolean nt_plain_post_body(NtRun *run, const json_t *body, GError **error);
