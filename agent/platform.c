@@ -57,16 +57,6 @@ gint64 nt_disk_free_bytes(const char *path)
     return (gint64)disk.f_bavail * (gint64)disk.f_frsize;
 }
 
-gboolean nt_sync_parent(const char *path, GError **error)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    int fd = g_open(folder, O_RDONLY | O_CLOEXEC, 0);
-    gboolean synced = (fd >= 0 && g_fsync(fd) == 0) || nt_fail_errno(error, folder);
-    if (fd >= 0)
-        close(fd);
-    return synced;
-}
-
 gboolean nt_file_has_writer(const char *path)
 {
 #ifdef F_SETLEASE

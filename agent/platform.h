@@ -20,8 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtLock, nt_lock_free)
 
 /* On the disk that holds `path`; G_MAXINT32 where that cannot be told. */
 gint64 nt_disk_free_bytes(const char *path);
-/* Makes the renames in the folder that holds `path` durable. */
-gboolean nt_sync_parent(const char *path, GError **error);
 /* FALSE where that cannot be told. */
 gboolean nt_file_has_writer(const char *path);
 /* A number that changes when the file is written or replaced; never 0. */

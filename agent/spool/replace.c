@@ -3,6 +3,7 @@
 #include "agent/platform.h"
 #include "agent/redact.h"
 #include "agent/spool/schema.h"
+#include "lib/base/folder.h"
 #include "lib/block/payload.h"
 
 #include <glib/gstdio.h>

@@ -2,6 +2,7 @@
 
 #include "agent/spool/replace.h"
 #include "lib/base/error.h"
+#include "lib/base/folder.h"
 
 #include <glib/gstdio.h>
 

@@ -1,4 +1,5 @@
 #include "lib/base/error.h"
+#include "lib/base/folder.h"
 #include "lib/store/embedded_options.h"
 #include "lib/store/embedded_private.h"
 
@@ -24,11 +25,10 @@ static GPtrArray *list_regions(NtStore *base, NtFamily family, GError **error G_
 static void close_store(NtStore *base)
 {
     NtEmbedded *store = (NtEmbedded *)base;
-    if (store->db) {
-        for (guint i = 0; i < G_N_ELEMENTS(store->families); i++)
-            rocksdb_column_family_handle_destroy(store->families[i]);
-        rocksdb_close(store->db);
-    }
+    nt_embedded_disconnect(store);
+    g_clear_error(&store->failure);
+    g_mutex_clear(&store->gate);
+    g_cond_clear(&store->gate_changed);
     for (guint family = 0; family < NT_FAMILIES; family++)
         rocksdb_options_destroy(store->options[family]);
     for (guint i = 0; i < NT_SWAP_LOCKS; i++)
@@ -60,6 +60,8 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
     store->path = g_strdup(options->path);
     store->incoming = g_build_filename(options->path, "incoming", NULL);
     store->scheme = scheme;
+    g_mutex_init(&store->gate);
+    g_cond_init(&store->gate_changed);
     store->cache = rocksdb_cache_create_lru(options->cache_bytes);
     for (guint family = 0; family < NT_FAMILIES; family++)
         store->options[family] = nt_embedded_family_options(family, store->cache);
@@ -75,26 +77,6 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
     return store;
 }
 
-static gboolean open_database(NtEmbedded *store, GError **error)
-{
-    rocksdb_options_t *database = nt_embedded_database_options();
-    g_auto(GStrv) names = g_new0(char *, NT_FAMILIES + 2);
-    const rocksdb_options_t *options[NT_FAMILIES + 1];
-    for (guint family = 0; family < NT_FAMILIES; family++) {
-        names[family] = g_strjoin(":", nt_families[family].table, nt_families[family].name, NULL);
-        options[family] = store->options[family];
-    }
-    names[NT_FAMILIES] = g_strdup("default");
-    options[NT_FAMILIES] = database;
-
-    char *fault = NULL;
-    store->db =
-        rocksdb_open_column_families(database, store->path, NT_FAMILIES + 1,
-                                     (const char *const *)names, options, store->families, &fault);
-    rocksdb_options_destroy(database);
-    return nt_embedded_check(store, fault, error);
-}
-
 /* A file left here by a crash was never acknowledged, or is linked into the database already. */
 static void clear_incoming(const NtEmbedded *store)
 {
@@ -103,6 +85,15 @@ static void clear_incoming(const NtEmbedded *store)
         g_autofree char *path = g_build_filename(store->incoming, name, NULL);
         g_unlink(path);
     }
+}
+
+/* RocksDB syncs what is in its folder, but not the folder's own name. A folder that we may not open
+ * is not one that we made. */
+static void sync_ancestors(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    for (char *end; nt_sync_parent(whole, NULL) && (end = strrchr(whole, '/')) > whole;)
+        *end = '\0';
 }
 
 NtStore *nt_embedded_open(const NtEmbeddedOptions *options, NtKeyScheme scheme, GError **error)
@@ -114,7 +105,8 @@ NtStore *nt_embedded_open(const NtEmbeddedOptions *options, NtKeyScheme scheme, 
                     g_strerror(errno));
         return NULL;
     }
-    if (!open_database(store, error))
+    sync_ancestors(store->path);
+    if (!nt_embedded_connect(store, error))
         return NULL;
     clear_incoming(store);
     return g_steal_pointer(&base);

@@ -3,6 +3,7 @@
 enum {
     MIB = 1024 * 1024,
     BLOOM_BITS = 10,
+    LOG_LEVEL_HEADER = 5,
 };
 
 rocksdb_options_t *nt_embedded_database_options(void)
@@ -12,9 +13,10 @@ rocksdb_options_t *nt_embedded_database_options(void)
     rocksdb_options_set_create_missing_column_families(options, 1);
     rocksdb_options_set_max_background_jobs(options, (int)MAX(g_get_num_processors(), 3));
     rocksdb_options_set_max_total_wal_size(options, 256 * MIB);
-    rocksdb_options_set_max_log_file_size(options, 8 * MIB);
     rocksdb_options_set_keep_log_file_num(options, 3);
-    rocksdb_options_set_info_log_level(options, 2); /* warnings */
+    /* RocksDB 7.8 aborts when it writes to its text log after that has once met a full disk. So the
+     * log holds only the options, written at the start. Faults still reach us as failed calls. */
+    rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);
     rocksdb_options_set_max_manifest_file_size(options, 64 * MIB);
     /* A torn last record was never acknowledged. Damage before it must not be skipped in silence.
      */

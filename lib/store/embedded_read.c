@@ -48,6 +48,7 @@ static gboolean finish_reading(Reading *reading, GError **error)
 {
     gboolean ok = check_reading(reading, error);
     rocksdb_iter_destroy(reading->iterator);
+    nt_embedded_leave(reading->store);
     return ok;
 }
 
@@ -64,6 +65,8 @@ static gboolean read_row(Reading *reading, NtSlice from_key, NtCellFunc found, g
 gboolean nt_embedded_get(NtStore *base, NtFamily family, const guint8 *rows, gsize count,
                          NtCellFunc found, gpointer user_data, GError **error)
 {
+    if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
+        return FALSE;
     Reading reading = start_reading(base, family, TRUE);
     for (gsize i = 0; i < count; i++) {
         NtSlice row = nt_slice(rows + i * reading.row_bytes, reading.row_bytes);
@@ -76,6 +79,8 @@ gboolean nt_embedded_get(NtStore *base, NtFamily family, const guint8 *rows, gsi
 gboolean nt_embedded_get_from(NtStore *base, NtFamily family, const guint8 *row, NtSlice qualifier,
                               NtCellFunc found, gpointer user_data, GError **error)
 {
+    if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
+        return FALSE;
     Reading reading = start_reading(base, family, TRUE);
     g_autoptr(GString) key = g_string_new_len((const char *)row, (gssize)reading.row_bytes);
     nt_put_slice(key, qualifier);
@@ -110,6 +115,8 @@ static gboolean next_match(const NtRowPattern *pattern, const guint8 *row, guint
 gboolean nt_embedded_scan(NtStore *base, NtFamily family, const NtScan *scan, NtCellFunc found,
                           gpointer user_data, GError **error)
 {
+    if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
+        return FALSE;
     Reading reading = start_reading(base, family, FALSE);
     rocksdb_iter_seek(reading.iterator, scan->start.len ? (const char *)scan->start.data : "",
                       scan->start.len);

@@ -18,7 +18,7 @@ static gboolean write_log(NtEmbedded *store, rocksdb_writebatch_t *writes, GErro
     if (rocksdb_writebatch_count(writes))
         rocksdb_write(store->db, store->synced, writes, &fault);
     rocksdb_writebatch_clear(writes);
-    return nt_embedded_check(store, fault, error);
+    return nt_embedded_check_write(store, fault, error);
 }
 
 static char *write_sorted_file(NtEmbedded *store, const NtBatch *sorted, NtFamily family,
@@ -46,7 +46,8 @@ static gboolean ingest(NtEmbedded *store, const NtBatch *sorted, NtFamily family
     g_autofree char *path =
         g_strdup_printf("%s/%u.sst", store->incoming, g_atomic_int_add(&store->files_made, 1));
     char *fault = write_sorted_file(store, sorted, family, path);
-    if (!fault) {
+    gboolean unharmed = fault || nt_embedded_check_unharmed(store, error);
+    if (!fault && unharmed) {
         rocksdb_ingestexternalfileoptions_t *options = rocksdb_ingestexternalfileoptions_create();
         rocksdb_ingestexternalfileoptions_set_move_files(options, 1);
         rocksdb_ingest_external_file_cf(store->db, store->families[family],
@@ -54,12 +55,14 @@ static gboolean ingest(NtEmbedded *store, const NtBatch *sorted, NtFamily family
         rocksdb_ingestexternalfileoptions_destroy(options);
     }
     g_unlink(path);
-    return nt_embedded_check(store, fault, error);
+    return unharmed && nt_embedded_check_write(store, fault, error);
 }
 
 gboolean nt_embedded_put(NtStore *base, const NtBatch *sorted, GError **error)
 {
-    NtEmbedded *store = (NtEmbedded *)base;
+    if (!nt_embedded_enter((NtEmbedded *)base, TRUE, error))
+        return FALSE;
+    g_autoptr(NtEmbeddedUser) store = (NtEmbedded *)base;
     g_autoptr(rocksdb_writebatch_t) writes = rocksdb_writebatch_create();
     for (guint family = 0; family < NT_FAMILIES; family++) {
         gsize count = nt_batch_count(sorted, family);
@@ -79,7 +82,9 @@ gboolean nt_embedded_put(NtStore *base, const NtBatch *sorted, GError **error)
 
 gboolean nt_embedded_remove(NtStore *base, const NtBatch *sorted, GError **error)
 {
-    NtEmbedded *store = (NtEmbedded *)base;
+    if (!nt_embedded_enter((NtEmbedded *)base, TRUE, error))
+        return FALSE;
+    g_autoptr(NtEmbeddedUser) store = (NtEmbedded *)base;
     g_autoptr(rocksdb_writebatch_t) writes = rocksdb_writebatch_create();
     for (guint family = 0; family < NT_FAMILIES; family++) {
         for (gsize i = 0; i < nt_batch_count(sorted, family); i++) {
@@ -93,7 +98,9 @@ gboolean nt_embedded_remove(NtStore *base, const NtBatch *sorted, GError **error
 gboolean nt_embedded_swap(NtStore *base, NtFamily family, const NtCell *cell,
                           const NtSlice *expected, gboolean *swapped, GError **error)
 {
-    NtEmbedded *store = (NtEmbedded *)base;
+    if (!nt_embedded_enter((NtEmbedded *)base, TRUE, error))
+        return FALSE;
+    g_autoptr(NtEmbeddedUser) store = (NtEmbedded *)base;
     g_autoptr(GString) key = g_string_new(NULL);
     nt_put_slice(key, cell->row);
     nt_put_slice(key, cell->qualifier);
@@ -110,5 +117,5 @@ gboolean nt_embedded_swap(NtStore *base, NtFamily family, const NtCell *cell,
         rocksdb_put_cf(store->db, store->synced, store->families[family], key->str, key->len,
                        VALUE_ARGS(*cell), &fault);
     *swapped = matches && !fault;
-    return nt_embedded_check(store, fault, error);
+    return nt_embedded_check_write(store, fault, error);
 }
