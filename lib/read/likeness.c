@@ -16,6 +16,8 @@ typedef struct {
 static Shape shape_of(NtSlice text)
 {
     Shape shape = {.has_capitals_only = TRUE};
+    if (text.len == 0) /* its pointer may be NULL */
+        return shape;
     guint run = 0;
     const char *end = (const char *)text.data + text.len;
     for (const char *at = (const char *)text.data; at < end; at = g_utf8_next_char(at)) {

@@ -110,7 +110,8 @@ static gboolean load_page(const NtCell *cell, gpointer user_data)
     for (NtCursor in = nt_cursor(cell->value); in.left;) {
         NtNameKind kind = nt_take_byte(&in);
         NtSlice text = nt_take_sized(&in);
-        if (in.failed || names->next_code == SHELVES * SHELF_NAMES)
+        if (in.failed || nt_names_code(names, kind, text) ||
+            names->next_code == SHELVES * SHELF_NAMES)
             return FALSE;
         shelve(names, name_new(kind, text));
     }
