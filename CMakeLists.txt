@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(notetrail VERSION 0.1.0 LANGUAGES C)
 
 option(NOTETRAIL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NOTETRAIL_FUZZ "Build the libFuzzer targets, with clang and the sanitizers" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -17,6 +18,11 @@ add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 NT_VERSION="${PROJE
                         GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
 add_link_options(-Wl,--as-needed)
+if(NOTETRAIL_FUZZ)
+  set(NOTETRAIL_SANITIZE ON)
+  add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link -Wno-unused-variable
+                      -Wno-missing-field-initializers)
+endif()
 if(NOTETRAIL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -55,4 +61,8 @@ option(BUILD_TESTING "Build the unit tests" ${criterion_FOUND})
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/faults)
+endif()
+if(BUILD_TESTING OR NOTETRAIL_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()

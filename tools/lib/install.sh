@@ -11,6 +11,7 @@ packages_of() {
             libjemalloc-dev libxxhash-dev libyajl-dev libzstd-dev
         ;;
     cluster) echo default-jre-headless maven nginx-light ;;
+    fuzz) echo clang libclang-rt-dev ;;
     test)
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
             python3-pytest-xdist shellcheck
