@@ -142,6 +142,8 @@ def test_one_bad_row_stops_the_whole_file(site):
         (",,,,,,bob,king", 'role "king"'),
         ("South,,,ATM-1,,,,", "branch differs"),
         ("West,121.47,31.23,,,,,", "latitude from -90 to 90"),
+        ("NORTH,,,ATM-3,,,,", 'is spelt "North"'),
+        ("Exported in March", "no separator"),
         ("West,north,1,,,,,", "decimal degrees"),
         (",,,1.23E+11,,,,", "spreadsheet"),
         (",,,,,a/b,,", 'agent "a/b"'),

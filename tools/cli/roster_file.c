@@ -202,6 +202,9 @@ static gboolean take_row(json_t *roster, const Header *header, const NtRow *row,
     if (row->filled == 0 || repeats_header(header, row) ||
         (row->cells[0].len && row->cells[0].data[0] == '#' && row->filled == 1))
         return TRUE;
+    if (row->count == 1 && header->known > 1)
+        return nt_fail(error, NT_ERROR_INVALID,
+                       "it has no separator, so it is no row of the table");
     if (row->filled > header->width)
         return nt_fail(error, NT_ERROR_INVALID, "%u cells, but the header has %u", row->filled,
                        header->width);
@@ -239,9 +242,31 @@ static gboolean read_input(json_t *roster, NtInput *input, GError **error)
     return nt_input_check(input, error);
 }
 
+/* "north" beside "North" is a slip, which would split a branch in two. */
+static gboolean check_spellings(json_t *members, GError **error)
+{
+    g_autoptr(json_t) by_folded = json_object();
+    const char *name;
+    json_t *member;
+    json_object_foreach (members, name, member) {
+        g_autofree char *narrow = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+        g_autofree char *folded = g_utf8_casefold(narrow, -1);
+        const json_t *other = json_object_get(by_folded, folded);
+        if (other)
+            return nt_fail(error, NT_ERROR_INVALID, "%s: \"%s\" is spelt \"%s\" at %s",
+                           nt_json_text(member, "place"), name, nt_json_text(other, "name"),
+                           nt_json_text(other, "place"));
+        json_object_set(by_folded, folded, member);
+    }
+    return TRUE;
+}
+
 gboolean nt_roster_read(json_t *roster, FILE *file, const char *name, GError **error)
 {
     g_auto(NtInput) input = {0};
     nt_input_init(&input, file, name);
-    return read_input(roster, &input, error);
+    gboolean ok = read_input(roster, &input, error);
+    for (Column column = 0; ok && column < NAMING_COLUMNS; column++)
+        ok = check_spellings(json_object_get(roster, columns[column].key), error);
+    return ok;
 }
