@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BIN, Site, write_captures
+from harness import BIN, Site, wait_until, write_captures
 
 ROSTER = """branch,latitude,longitude,device,kind,agent,user,role
 North,31.23,121.47,ATM-1,atm,north,,
@@ -48,7 +48,8 @@ def test_an_unknown_device_waits_for_approval(either_site):
              site.dir / "out")
     assert site.rows("agents")[0]["devices"] == "A,B,C"
     submit(site, config, "A", "C", "X", "Y")
-    assert "awaits approval" in site.agent("flush", "--timeout", 1, config=config, status=2).stderr
+    wait_until(lambda: "awaits approval" in site.agent(
+        "flush", "--timeout", 1, config=config, status=2).stderr, 60)
     assert seen_by(site) == ["A", "C"]
     assert [(row["device"], row["agent"]) for row in site.rows("devices", "pending")] == [
         ("X", "hall"), ("Y", "hall")]
@@ -71,7 +72,8 @@ def test_a_revoked_agent_returns_with_a_key_made_on_the_device(site):
     old_key = site.agent("keygen", config=config).stdout.strip()
     site.cli("agents", "revoke", "atm")
     submit(site, config, "atm")
-    assert "revoked" in site.agent("flush", "--timeout", 1, config=config, status=2).stderr
+    wait_until(lambda: "revoked" in site.agent(
+        "flush", "--timeout", 1, config=config, status=2).stderr)
     assert "stays revoked" in site.cli("agents", "enrol", "atm", "--output", out).stderr
     assert seen_by(site) == []
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import select
 import stat
 import subprocess
@@ -197,3 +198,14 @@ def test_a_kept_report_shows_that_the_store_was_rolled_back(site):
     site.start_sink().cli("audit-log", "verify")
     refusal = site.cli("audit-log", "verify", "--against", report, status=2)
     assert "entry 1 is missing" in refusal.stdout
+
+
+def test_what_cannot_be_logged_is_not_answered(new_site):
+    site = new_site().start_sink(restore_signals=False)  # so SIGXFSZ stays ignored
+    assert site.http(TRACE)[0] == 200
+    resource.prlimit(site.sink.pid, resource.RLIMIT_FSIZE, (1, 1))
+    status, body, _ = site.http(TRACE)
+    assert status == 503 and b"audit log cannot be written" in body
+    site.sink.kill()
+    site.sink.wait(timeout=30)
+    site.start_sink().cli("audit-log", "verify")
