@@ -3,6 +3,7 @@
 #include "lib/base/error.h"
 #include "sink/access/first_members.h"
 #include "sink/intake.h"
+#include "sink/worker.h"
 
 NtSink *nt_sink_new(const NtSinkConfig *config)
 {
@@ -29,6 +30,8 @@ gboolean nt_sink_open(NtSink *sink, GError **error)
     sink->requests = nt_limiter_new(1000);
     sink->failures = nt_limiter_new(60L * 1000);
     sink->logins = nt_limiter_new(60L * 1000);
+    sink->atlas = nt_atlas_cache_new(store);
+    g_atomic_pointer_set(&sink->workers, nt_workers_start(sink));
     g_atomic_int_set(&sink->is_open, TRUE);
     return TRUE;
 }
@@ -41,6 +44,8 @@ gboolean nt_sink_check_open(NtSink *sink, GError **error)
 
 void nt_sink_free(NtSink *sink)
 {
+    g_clear_pointer(&sink->workers, nt_workers_stop);
+    g_clear_pointer(&sink->atlas, nt_atlas_cache_free);
     g_clear_pointer(&sink->logins, nt_limiter_free);
     g_clear_pointer(&sink->failures, nt_limiter_free);
     g_clear_pointer(&sink->requests, nt_limiter_free);

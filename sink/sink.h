@@ -6,6 +6,7 @@
 #include "lib/table/writer.h"
 #include "sink/access/directory.h"
 #include "sink/access/limiter.h"
+#include "sink/atlas_cache.h"
 #include "sink/audit/log.h"
 #include "sink/config.h"
 
@@ -19,6 +20,8 @@ typedef struct {
     NtSetAside *set_aside;
     NtDirectory *directory;
     NtIntake *intake;
+    NtAtlasCache *atlas;
+    GPtrArray *workers;
     NtAuditLog *audit_log;
     NtLimiter *requests;          /* by user, each second */
     NtLimiter *failures, *logins; /* by address, each minute */

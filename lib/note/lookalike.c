@@ -22,14 +22,37 @@ void nt_serial_add_maskings(const NtSerial *serial, GArray *serials)
     mask_from(*serial, 0, NT_SERIAL_UNREAD_INDEXED_MAX, serials);
 }
 
+/* 0 for a character that has only one case. */
+static guint8 other_case(guint8 code)
+{
+    return code >= 0xC0 ? code ^ 0x20 : code >= 0x80 ? code ^ 0x10 : 0;
+}
+
+static void recase_from(NtSerial serial, guint from, guint budget, GArray *serials)
+{
+    for (guint at = from; at < serial.len && budget > 0; at++) {
+        if (!other_case(serial.chars[at]))
+            continue;
+        NtSerial recased = serial;
+        recased.chars[at] = other_case(serial.chars[at]);
+        g_array_append_val(serials, recased);
+        recase_from(recased, at + 1, --budget, serials);
+    }
+}
+
+void nt_serial_add_other_cases(const NtSerial *serial, GArray *serials)
+{
+    recase_from(*serial, 0, 4, serials);
+}
+
 void nt_serial_add_neighbours(const NtSerial *serial, GArray *serials)
 {
     for (guint at = 0; at < serial->len; at++) {
         NtSerial other = *serial;
         for (guint code = 1; code <= G_MAXUINT8; code++) {
             other.chars[at] = (guint8)code;
-            if (code != serial->chars[at] && code != NT_SERIAL_UNREAD &&
-                nt_serial_char_valid(other.chars[at]))
+            if (code != serial->chars[at] && code != other_case(serial->chars[at]) &&
+                code != NT_SERIAL_UNREAD && nt_serial_char_valid(other.chars[at]))
                 g_array_append_val(serials, other);
         }
     }

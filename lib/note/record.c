@@ -52,3 +52,12 @@ gboolean nt_record_outranks(const NtRecord *copy, const NtRecord *other)
         return fullness(copy) > fullness(other);
     return copy->received_ms < other->received_ms;
 }
+
+void nt_record_keep(NtRecord *record, GStringChunk *bytes)
+{
+    for (NtSlice *text = record->text; text < record->text + NT_TEXTS; text++)
+        if (text->len)
+            text->data = (const guint8 *)g_string_chunk_insert_len(bytes, (const char *)text->data,
+                                                                   (gssize)text->len);
+    record->vendor = record->image = nt_slice(NULL, 0);
+}

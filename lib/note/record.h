@@ -123,6 +123,9 @@ NtFingerprint nt_record_fingerprint(const NtRecord *record);
  */
 gboolean nt_record_outranks(const NtRecord *copy, const NtRecord *other);
 
+/* Makes the texts of `record` point to copies in `bytes`, and drops its vendor bytes and image. */
+void nt_record_keep(NtRecord *record, GStringChunk *bytes);
+
 /* The time to show: the device's, or the time received where that is unknown. */
 static inline gint64 nt_record_time(const NtRecord *record)
 {

@@ -126,13 +126,7 @@ static int compare_devices(gconstpointer a, gconstpointer b)
 /* The entries of a kind as an object by name, which the fleet owns. */
 static json_t *load_entries(NtFleet *fleet, NtStore *store, NtKind kind, GError **error)
 {
-    g_autoptr(json_t) list = nt_registry_list(store, kind, error);
-    if (!list)
-        return NULL;
-    json_t *by_name = json_object(), *entry;
-    gsize i;
-    json_array_foreach (list, i, entry)
-        json_object_set(by_name, nt_json_text(entry, "name"), entry);
+    json_t *by_name = nt_registry_by_name(store, kind, error);
     json_array_append_new(fleet->entries, by_name);
     return by_name;
 }

@@ -33,8 +33,7 @@ typedef struct {
 
 static Read read_new(NtStore *store, NtFamily family, NtCellFunc found, gpointer user_data)
 {
-    gboolean small =
-        family == NT_FAMILY_NOTES || family == NT_FAMILY_PARTIAL || family == NT_FAMILY_INDEX;
+    gboolean small = family >= NT_FAMILY_NOTES && family <= NT_FAMILY_SERIES;
     const Shapes *shapes = small ? &small_cells : &large_cells;
     return (Read){nt_hbase_of(store), family, shapes, found, user_data, FALSE};
 }

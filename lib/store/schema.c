@@ -13,7 +13,11 @@ const NtFamilyInfo nt_families[NT_FAMILIES] = {
     [NT_FAMILY_NOTES] = {"notes", "s", NT_NOTE_ROW_BYTES, 2},
     [NT_FAMILY_PARTIAL] = {"partial", "s", NT_NOTE_ROW_BYTES, 2},
     [NT_FAMILY_INDEX] = {"index", "c", NT_INDEX_ROW_BYTES, 2},
+    [NT_FAMILY_DIRTY_HOURS] = {"series", "d", NT_SERIES_ROW_BYTES, 2},
+    [NT_FAMILY_SERIES] = {"series", "c", NT_SERIES_ROW_BYTES, 2},
     [NT_FAMILY_REGISTRY] = {"registry", "r", NT_REGISTRY_ROW_BYTES, 3},
+    [NT_FAMILY_CASE_EVIDENCE] = {"cases", "e", NT_CASE_ROW_BYTES, 3},
+    [NT_FAMILY_CASE_STATUS] = {"cases", "s", NT_CASE_ROW_BYTES, 4},
 };
 
 const char *const nt_key_scheme_names[] = {"salted", "reversed", NULL};

@@ -118,3 +118,38 @@ json_t *nt_registry_list(NtStore *store, NtKind kind, GError **error)
     gboolean scanned = nt_registry_scan(store, &start, 1, collect, &listing, error);
     return nt_pass_on(scanned, listing.error, error) ? g_steal_pointer(&entries) : NULL;
 }
+
+json_t *nt_registry_by_name(NtStore *store, NtKind kind, GError **error)
+{
+    g_autoptr(json_t) list = nt_registry_list(store, kind, error);
+    if (!list)
+        return NULL;
+    json_t *by_name = json_object(), *entry;
+    gsize i;
+    json_array_foreach (list, i, entry)
+        json_object_set(by_name, nt_json_text(entry, "name"), entry);
+    return by_name;
+}
+
+gboolean nt_registry_edition(NtStore *store, const char *name, gint64 *edition, GError **error)
+{
+    g_autoptr(json_t) entry = NULL;
+    gboolean ok = nt_registry_get(store, NT_KIND_EDITION, name, &entry, error);
+    *edition = nt_json_int(entry, "edition");
+    return ok;
+}
+
+static gboolean renumber(json_t *entry, gpointer user_data G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    guint8 random[6];
+    nt_random_bytes(random, sizeof random);
+    json_object_set_new(entry, "edition",
+                        json_integer((json_int_t)nt_load_be(random, sizeof random) + 1));
+    return TRUE;
+}
+
+gboolean nt_registry_new_edition(NtStore *store, const char *name, GError **error)
+{
+    return nt_registry_edit(store, NT_KIND_EDITION, name, renumber, NULL, error);
+}

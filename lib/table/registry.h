@@ -16,8 +16,10 @@ typedef enum {
     NT_KIND_AGENT = 'a',
     NT_KIND_BRANCH = 'b',
     NT_KIND_DEVICE = 'd',
+    NT_KIND_EDITION = 'e',
     NT_KIND_FORMAT = 'f',
     NT_KIND_HEALTH = 'h',
+    NT_KIND_LEASE = 'l',
     NT_KIND_NAMES = 'n',
     NT_KIND_RECEIPT = 'r',
     NT_KIND_AGENT_STATE = 's',
@@ -36,7 +38,7 @@ enum {
 static inline gboolean nt_kind_is_portable(guint8 kind)
 {
     return kind >= NT_KIND_LOWEST && kind <= NT_KIND_HIGHEST && kind != NT_KIND_FORMAT &&
-           kind != NT_KIND_HEALTH && kind != NT_KIND_NAMES;
+           kind != NT_KIND_HEALTH && kind != NT_KIND_LEASE && kind != NT_KIND_NAMES;
 }
 
 enum {
@@ -73,3 +75,10 @@ gboolean nt_registry_ensure(NtStore *store, NtKind kind, const char *name, json_
 
 /* A JSON array of every entry of a kind, in no useful order. */
 json_t *nt_registry_list(NtStore *store, NtKind kind, GError **error);
+/* The same as an object, by each entry's "name". */
+json_t *nt_registry_by_name(NtStore *store, NtKind kind, GError **error);
+
+/* An edition is a random number that changes with what it is named for, so that a sink can tell
+ * cheaply whether its copy is current. It is 0 before the first change. */
+gboolean nt_registry_edition(NtStore *store, const char *name, gint64 *edition, GError **error);
+gboolean nt_registry_new_edition(NtStore *store, const char *name, GError **error);

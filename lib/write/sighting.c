@@ -1,5 +1,7 @@
 #include "lib/write/sighting.h"
 
+#include "lib/note/grammar.h"
+
 const char *const nt_sighting_columns[] = {
     "serial",  "time",   "device",      "event",  "currency", "value",     "edition",
     "verdict", "id",     "transaction", "branch", "operator", "container", "account",
@@ -23,11 +25,16 @@ void nt_rows_sighting(NtRows *rows, const NtRecord *record, NtMatch match, const
     nt_rows_text(rows, record->text[NT_TEXT_STATUS]);
     nt_rows_string(rows, nt_match_names[match]);
 
-    g_autofree char *remarks =
-        record->time_ms == NT_TIME_UNKNOWN
-            ? g_strjoin("; ", "no valid date: this is the time received", remark, NULL)
-            : NULL;
-    nt_rows_string(rows, remarks ? remarks : remark);
+    const char *remarks[] = {
+        record->time_ms == NT_TIME_UNKNOWN ? "no valid date: this is the time received" : NULL,
+        nt_serial_flaw(&record->serial, record->text[NT_TEXT_CURRENCY]), remark, NULL};
+    guint count = 0;
+    for (guint i = 0; i < G_N_ELEMENTS(remarks); i++)
+        if (remarks[i])
+            remarks[count++] = remarks[i];
+    remarks[count] = NULL;
+    g_autofree char *joined = count ? g_strjoinv("; ", (char **)remarks) : NULL;
+    nt_rows_string(rows, joined);
 }
 
 void nt_rows_no_sighting(NtRows *rows, NtSlice listed, NtMatch match, const char *remark)

@@ -31,6 +31,8 @@ static gboolean answer_restore(NtCall *call, GError **error)
     if (!nt_backup_restore(call->sink->tables, call->sink->writer, nt_slice_of_buffer(call->body),
                            is_fresh_first_member, call->sink, &records, error))
         return FALSE;
+    if (call->body->str[0] == NT_PAGE_REGISTRY && !nt_atlas_cache_outdate(call->sink->atlas, error))
+        return FALSE;
     nt_call_summarise(call, "records", (gint64)records);
     nt_call_answer_json(call, call->summary);
     return TRUE;

@@ -26,6 +26,7 @@ NtCall *nt_call_new(NtSink *sink)
 void nt_call_free(NtCall *call)
 {
     json_decref(call->user);
+    g_clear_pointer(&call->atlas, nt_atlas_unref);
     json_decref(call->parameters);
     json_decref(call->summary);
     json_decref(call->facts);

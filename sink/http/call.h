@@ -24,6 +24,7 @@ struct NtCall {
     json_t *user;       /* NULL where the route needs no login */
     json_t *parameters; /* name to UTF-8 text */
     GString *body;
+    NtAtlas *atlas;    /* see nt_call_atlas() */
     char address[48];  /* the peer's */
     const char *token; /* that named the user */
 

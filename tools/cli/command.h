@@ -27,7 +27,7 @@ typedef struct {
 } NtOption;
 
 enum {
-    NT_OPTIONS_MAX = 16
+    NT_OPTIONS_MAX = 24
 };
 
 struct NtCommand {

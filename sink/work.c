@@ -1,0 +1,5 @@
+#include "sink/worker.h"
+
+const NtWork *const nt_works[] = {
+    NULL,
+};
