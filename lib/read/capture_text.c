@@ -9,7 +9,7 @@
 
 typedef struct {
     NtReading *reading;
-    NtRows *rows;
+    NtSplitter *rows;
     GPtrArray *titles; /* the lines above the header */
     NtHeader header;
     NtFields *fields; /* NULL until there is a header */
@@ -124,7 +124,7 @@ static gboolean read_rows_above_header(Table *table, GError **error)
 {
     for (guint i = 0; table->fields && i < table->titles->len; i++) {
         NtLine line = {.text = nt_slice_of_text(table->titles->pdata[i]), .ended = TRUE};
-        NtRow row = nt_rows_split(table->rows, &line, table->header.separator, NULL);
+        NtRow row = nt_splitter_split(table->rows, &line, table->header.separator, NULL);
         NtSlice cells[NT_COLUMNS];
         NtColumn culprit;
         pick_cells(&row, &table->header, cells);
@@ -167,13 +167,13 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
 
 gboolean nt_read_capture_table(NtReading *reading, GError **error)
 {
-    g_autoptr(NtRows) rows = nt_rows_new();
+    g_autoptr(NtSplitter) rows = nt_splitter_new();
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     Table table = {.reading = reading, .rows = rows, .titles = titles};
     gboolean ok = find_header(&table, error) && read_rows_above_header(&table, error);
     NtLine line;
     while (ok && table.fields && nt_input_line(reading->input, &line)) {
-        NtRow row = nt_rows_split(rows, &line, table.header.separator, reading->input);
+        NtRow row = nt_splitter_split(rows, &line, table.header.separator, reading->input);
         if (row.filled == 0 && !row.fault)
             continue;
         if (is_unfinished(reading, row.ended))

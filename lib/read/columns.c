@@ -106,9 +106,9 @@ NtColumn nt_column_find(NtSlice name, NtNameRank *rank)
     return column;
 }
 
-static NtHeader read_header_with(NtRows *rows, const NtLine *line, char separator)
+static NtHeader read_header_with(NtSplitter *rows, const NtLine *line, char separator)
 {
-    NtRow row = nt_rows_split(rows, line, separator, NULL);
+    NtRow row = nt_splitter_split(rows, line, separator, NULL);
     NtHeader header = {.separator = separator, .width = row.count};
     NtNameRank ranks[NT_COLUMNS] = {0};
     memset(header.position, -1, sizeof header.position);
@@ -126,7 +126,7 @@ static NtHeader read_header_with(NtRows *rows, const NtLine *line, char separato
     return header;
 }
 
-NtHeader nt_header_read(NtRows *rows, const NtLine *line)
+NtHeader nt_header_read(NtSplitter *rows, const NtLine *line)
 {
     NtHeader best = read_header_with(rows, line, NT_SEPARATORS[0]);
     for (const char *separator = &NT_SEPARATORS[1]; *separator && !line->fault; separator++) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/note/record.h"
-#include "lib/read/rows.h"
+#include "lib/read/splitter.h"
 
 /* The first NT_TEXTS columns are the NtText fields. */
 typedef enum {
@@ -40,7 +40,7 @@ const char *nt_column_name(NtColumn column);
 NtColumn nt_column_find(NtSlice name, NtNameRank *rank);
 
 /* Reads a line as a header, with the separator that yields the most known columns. */
-NtHeader nt_header_read(NtRows *rows, const NtLine *line);
+NtHeader nt_header_read(NtSplitter *rows, const NtLine *line);
 
 /* The value of the event, verdict or outcome that `word` names, or -1. */
 int nt_choice_find(NtColumn column, NtSlice word);

@@ -1,6 +1,6 @@
 #include "lib/read/likeness.h"
 
-#include "lib/read/rows.h"
+#include "lib/read/splitter.h"
 
 enum {
     SERIAL_DIGITS_MIN = 6,

@@ -10,7 +10,7 @@ enum {
 
 typedef struct {
     NtInput *input;
-    NtRows *rows;
+    NtSplitter *rows;
     NtListedFunc listed;
     gpointer user_data;
     NtHeader header;
@@ -50,7 +50,7 @@ static gboolean read_plain_row(List *list, const NtLine *line, GError **error)
     const char *separator = "\t;,|";
     while (separator[1] && !memchr(line->text.data, *separator, line->text.len))
         separator++;
-    NtRow row = nt_rows_split(list->rows, line, *separator, NULL);
+    NtRow row = nt_splitter_split(list->rows, line, *separator, NULL);
     if (row.filled == 0 && !row.fault)
         return TRUE;
     if (list->entries == 0 && !list->has_header && nt_line_is_title(line->text)) {
@@ -96,7 +96,7 @@ static gboolean read_line(List *list, const NtLine *line, GError **error)
     }
     if (!list->has_header || list->header.width == 1)
         return read_plain_row(list, line, error);
-    NtRow row = nt_rows_split(list->rows, line, list->header.separator, list->input);
+    NtRow row = nt_splitter_split(list->rows, line, list->header.separator, list->input);
     guint position = (guint)list->header.position[NT_COLUMN_SERIAL];
     if (row.fault)
         return refuse(list, line, row.fault, error);
@@ -141,7 +141,7 @@ gboolean nt_read_serial_list(FILE *file, const char *name, NtListedFunc listed, 
 {
     g_auto(NtInput) input;
     nt_input_init(&input, file, name);
-    g_autoptr(NtRows) rows = nt_rows_new();
+    g_autoptr(NtSplitter) rows = nt_splitter_new();
     List list = {.input = &input, .rows = rows, .listed = listed, .user_data = user_data};
     if (!nt_input_expect_text(&input, error) ||
         !(nt_json_lines_ahead(&input) ? read_json(&list, error) : read_lines(&list, error)) ||

@@ -2,7 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
-#include "lib/read/rows.h"
+#include "lib/read/splitter.h"
 
 enum {
     TITLE_LINES_MAX = 100,
@@ -107,19 +107,19 @@ static Header header_of(const NtRow *row, char separator)
     return header;
 }
 
-static gboolean find_header(NtInput *input, NtRows *rows, Header *header, GError **error)
+static gboolean find_header(NtInput *input, NtSplitter *rows, Header *header, GError **error)
 {
     NtLine line;
     while (input->lines < TITLE_LINES_MAX && nt_input_line(input, &line)) {
         for (const char *separator = NT_SEPARATORS; *separator; separator++) {
-            NtRow row = nt_rows_split(rows, &line, *separator, NULL);
+            NtRow row = nt_splitter_split(rows, &line, *separator, NULL);
             Header found = header_of(&row, *separator);
             if (found.names_members && found.known > header->known)
                 *header = found;
         }
         if (!header->known)
             continue;
-        NtRow row = nt_rows_split(rows, &line, header->separator, NULL);
+        NtRow row = nt_splitter_split(rows, &line, header->separator, NULL);
         for (guint i = 0; i < row.filled; i++)
             if (row.cells[i].len && column_of(row.cells[i]) == COLUMNS)
                 g_message("%s: column \"%.*s\" is not used", input->name, (int)row.cells[i].len,
@@ -227,13 +227,13 @@ static gboolean take_row(json_t *roster, const Header *header, const NtRow *row,
 
 static gboolean read_input(json_t *roster, NtInput *input, GError **error)
 {
-    g_autoptr(NtRows) rows = nt_rows_new();
+    g_autoptr(NtSplitter) rows = nt_splitter_new();
     Header header = {0};
     if (!nt_input_expect_text(input, error) || !find_header(input, rows, &header, error))
         return FALSE;
     for (NtLine line; nt_input_line(input, &line);) {
         g_autofree char *place = g_strdup_printf("%s: line %ld", input->name, (long)line.number);
-        NtRow row = nt_rows_split(rows, &line, header.separator, input);
+        NtRow row = nt_splitter_split(rows, &line, header.separator, input);
         if (!take_row(roster, &header, &row, place, error)) {
             g_prefix_error(error, "%s: ", place);
             return FALSE;

@@ -18,15 +18,15 @@ typedef struct {
     gboolean ended;    /* its writer has finished it */
 } NtRow;
 
-typedef struct NtRows NtRows;
+typedef struct NtSplitter NtSplitter;
 
-NtRows *nt_rows_new(void);
-void nt_rows_free(NtRows *rows);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtRows, nt_rows_free)
+NtSplitter *nt_splitter_new(void);
+void nt_splitter_free(NtSplitter *splitter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSplitter, nt_splitter_free)
 
 /* Splits the line that was last taken from `input`. A quoted cell may take further lines from it;
  * with NULL `input` it may not. `line->text` stays valid. */
-NtRow nt_rows_split(NtRows *rows, const NtLine *line, char separator, NtInput *input);
+NtRow nt_splitter_split(NtSplitter *splitter, const NtLine *line, char separator, NtInput *input);
 
 /* Without the marks that make a spreadsheet keep a cell as text: 'text and ="text". */
 NtSlice nt_cell_without_text_marks(NtSlice cell);
