@@ -14,11 +14,6 @@ typedef struct {
     GStringChunk *bytes;
 } Gathering;
 
-static gint32 hour_of_place(const guint8 *place)
-{
-    return (gint32)(G_MAXINT32 - (gint64)nt_load_be(place + NT_JOURNAL_DEVICE_BYTES, 4));
-}
-
 static guint identity_hash(gconstpointer data)
 {
     return (guint)((const NtFingerprint *)data)->low;
@@ -74,7 +69,7 @@ static gboolean finish_hour(Gathering *gathering, GError **error)
         fold_copies(gathering->entries);
         g_array_sort(gathering->entries, newest_first);
         gathering->ended = !gathering->found(
-            gathering->entries, hour_of_place(gathering->place.bytes), gathering->user_data, error);
+            gathering->entries, nt_place_hour(gathering->place.bytes), gathering->user_data, error);
     }
     g_array_set_size(gathering->entries, 0);
     g_string_chunk_clear(gathering->bytes);
@@ -152,7 +147,7 @@ static gboolean keep_place(const NtCell *cell, gpointer places)
 
 static int latest_place_first(gconstpointer a, gconstpointer b)
 {
-    return hour_of_place(b) - hour_of_place(a);
+    return nt_place_hour(b) - nt_place_hour(a);
 }
 
 gboolean nt_hours_read_indexed(NtTables *tables, NtText field, NtSlice text, NtHourFunc found,

@@ -27,6 +27,11 @@ static inline gint32 nt_hour_of(gint64 time_ms)
     return time_ms == NT_TIME_UNKNOWN ? NT_HOUR_UNKNOWN : (gint32)(time_ms / NT_HOUR_MS);
 }
 
+static inline gint32 nt_place_hour(const guint8 *place)
+{
+    return (gint32)(G_MAXINT32 - (gint64)nt_load_be(place + NT_JOURNAL_DEVICE_BYTES, 4));
+}
+
 /* The lowest row of a device's hour. Later hours come first. */
 NtJournalRow nt_journal_place(guint32 device_code, gint32 hour);
 

@@ -2,7 +2,7 @@
 
 #include "lib/base/crypto.h"
 #include "lib/block/records.h"
-#include "lib/table/journal_key.h"
+#include "lib/table/series.h"
 
 enum {
     CHUNK_BYTES_MAX = 256 * 1024,
@@ -71,6 +71,7 @@ static void write_chunk(NtJournalWriter *writer, const Chunk *chunk)
     memcpy(row.bytes + NT_JOURNAL_PLACE_BYTES, digest.bytes,
            NT_JOURNAL_ROW_BYTES - NT_JOURNAL_PLACE_BYTES);
 
+    nt_series_mark_dirty(writer->batch, &row);
     NtSlice event = nt_slice(&chunk->event, 1);
     if (images->len)
         nt_batch_add(writer->batch, NT_FAMILY_IMAGES, row.bytes, event, nt_slice_of_buffer(images));

@@ -6,6 +6,7 @@
 extern const NtCommand nt_command_init;
 extern const NtCommand nt_command_trace;
 extern const NtCommand nt_command_search;
+extern const NtCommand nt_command_statistics;
 extern const NtCommand nt_command_lookup;
 extern const NtCommand nt_command_import;
 extern const NtCommand nt_command_regions;

@@ -8,6 +8,7 @@ static const NtCommand *const commands[] = {
     &nt_command_init,
     &nt_command_trace,
     &nt_command_search,
+    &nt_command_statistics,
     &nt_command_lookup,
     &nt_command_import,
     &nt_command_regions,

@@ -1,56 +1,11 @@
 #include "lib/table/staging.h"
-#include "lib/store/embedded.h"
 #include "lib/table/notes.h"
 #include "lib/table/verify.h"
-#include "tests/unit/support/fixtures.h"
+#include "tests/unit/table/stored.h"
 
 #include <criterion/criterion.h>
 
-static char *folder;
-static NtTables *tables;
-
-static NtTables *open_tables(NtKeyScheme scheme, GError **error)
-{
-    NtStore *store = nt_embedded_open(&(NtEmbeddedOptions){folder, 1 << 20}, scheme, error);
-    return store ? nt_tables_open(store, scheme, error) : NULL;
-}
-
-static void set_up(void)
-{
-    folder = fixture_folder_new();
-    assert_ok(tables = open_tables(NT_KEYS_REVERSED, &error));
-}
-
-static void tear_down(void)
-{
-    g_clear_pointer(&tables, nt_tables_close);
-    fixture_folder_free(folder);
-}
-
-TestSuite(staging, .init = set_up, .fini = tear_down, .timeout = 60);
-
-static gboolean is_not_foreign(NtSlice device, gpointer user_data G_GNUC_UNUSED)
-{
-    return !nt_slice_equal(device, nt_slice_of_text("foreign"));
-}
-
-static guint64 store_records(const NtRecord *records, guint count, gint64 received_ms)
-{
-    g_autoptr(NtPacker) packer = nt_packer_new();
-    for (guint i = 0; i < count; i++)
-        nt_packer_add(packer, &records[i]);
-    g_autoptr(GString) packed = g_string_new(NULL);
-    nt_packer_finish(packer, packed, packed);
-    NtUnpacker unpacker;
-    nt_unpacker_init(&unpacker, nt_slice_of_buffer(packed), received_ms);
-
-    g_autoptr(NtBatch) batch = nt_batch_new();
-    g_auto(NtStaged) staged = {0};
-    NtSource source = {"agent", is_not_foreign, NULL};
-    assert_ok(nt_stage_records(tables, &unpacker, &source, batch, &staged, &error));
-    assert_ok(nt_store_put(tables->store, batch, &error));
-    return staged.records;
-}
+TestSuite(staging, .init = stored_set_up, .fini = stored_tear_down, .timeout = 60);
 
 static gboolean keep_description(const NtSighting *sighting, gpointer descriptions)
 {
