@@ -6,6 +6,8 @@
 
 enum {
     ID_BYTES = 12,
+    PART_BYTES = 256 * 1024,
+    PARTS = NT_ENVELOPE_BYTES_MAX / PART_BYTES,
     /* Each event is charged at least this, which bounds their number too. */
     CHARGE_BYTES_MIN = 32 * 1024,
     /* Other sinks add and remove events too. */
@@ -71,13 +73,17 @@ static gboolean recount_if_due(NtSetAside *aside, GError **error)
     return TRUE;
 }
 
+/* It always has every part, so that the same cells can be removed without reading them. */
 static NtBatch *cells_of(const char *id, NtSlice facts, NtSlice event)
 {
     NtBatch *batch = nt_batch_new();
     NtRegistryRow row = nt_registry_row(NT_KIND_SET_ASIDE, id);
     nt_batch_add(batch, NT_FAMILY_REGISTRY, row.bytes, nt_slice(NULL, 0), facts);
     row = nt_registry_row(NT_KIND_SET_ASIDE_BODY, id);
-    nt_batch_add(batch, NT_FAMILY_REGISTRY, row.bytes, nt_slice(NULL, 0), event);
+    NtCursor rest = nt_cursor(event);
+    for (guint part = 0; part < PARTS; part++)
+        nt_batch_add(batch, NT_FAMILY_REGISTRY, row.bytes, nt_slice(&(guint8){part}, 1),
+                     nt_take(&rest, MIN(rest.left, PART_BYTES)));
     return batch;
 }
 
@@ -123,13 +129,25 @@ gboolean nt_set_aside_put(NtSetAside *aside, NtSlice event, json_t *facts, gbool
     return nt_store_put(aside->store, batch, error);
 }
 
+static gboolean append_part(const NtCell *cell, gpointer user_data)
+{
+    GString **event = user_data;
+    if (!*event)
+        *event = g_string_new(NULL);
+    nt_put_slice(*event, cell->value);
+    return TRUE;
+}
+
 GBytes *nt_set_aside_event(NtSetAside *aside, const char *id, GError **error)
 {
     NtRegistryRow row = nt_registry_row(NT_KIND_SET_ASIDE_BODY, id);
-    GBytes *event = NULL;
-    if (nt_registry_read(aside->store, &row, &event, error) && !event)
-        g_set_error(error, NT_ERROR, NT_ERROR_NOT_FOUND, "no event is set aside as \"%s\"", id);
-    return event;
+    g_autoptr(GString) event = NULL;
+    if (!nt_store_get(aside->store, NT_FAMILY_REGISTRY, row.bytes, 1, append_part, &event, error))
+        return NULL;
+    if (event)
+        return g_string_free_to_bytes(g_steal_pointer(&event));
+    g_set_error(error, NT_ERROR, NT_ERROR_NOT_FOUND, "no event is set aside as \"%s\"", id);
+    return NULL;
 }
 
 gboolean nt_set_aside_remove(NtSetAside *aside, const char *id, GError **error)

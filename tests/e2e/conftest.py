@@ -6,6 +6,14 @@ import pytest
 from harness import ROOT, Site, run
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker runs all that needs the cluster, so that it is started once."""
+    for item in items:
+        if "cluster" in item.fixturenames or "hbase" in item.name:
+            item.add_marker(pytest.mark.xdist_group("cluster"))
+
+
 @pytest.fixture
 def new_site(tmp_path):
     """Makes embedded sites whose sinks are not started yet."""
