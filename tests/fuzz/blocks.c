@@ -79,20 +79,12 @@ void fuzz_one(NtSlice input)
     }
 }
 
-static gboolean pack(const NtRecord *record, gpointer packer, GError **error G_GNUC_UNUSED)
-{
-    nt_packer_add(packer, record);
-    return TRUE;
-}
-
 void fuzz_make_seeds(void)
 {
     NtSigningKey other_key;
     nt_signing_key_generate(&other_key);
     for (guint i = 0; i < fuzz_samples()->len; i++) {
-        g_autoptr(NtPacker) packer = nt_packer_new();
-        NtSlice sample = nt_slice_of_bytes(fuzz_samples()->pdata[i]);
-        fuzz_read_captures(sample, (NtReadOptions){0}, pack, packer);
+        g_autoptr(NtPacker) packer = fuzz_pack(nt_slice_of_bytes(fuzz_samples()->pdata[i]));
         g_autoptr(GBytes) payload = nt_payload_make(packer, 1);
         NtEnvelope envelope = {.kind = NT_ENVELOPE_BLOCK,
                                .agent = "local",

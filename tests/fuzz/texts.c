@@ -1,12 +1,14 @@
-/* Serial lists, serials and the normal form of texts. A normal form must be its own. */
+/* Serial lists, rosters, serials and texts. A normal form must be its own normal form. */
 #include "support/fuzz.h"
 
 #include "lib/note/normal.h"
 #include "lib/read/serial_list.h"
+#include "tools/cli/roster_file.h"
 
 /* The modes below these are those of NtText. */
 enum {
     SERIAL = NT_TEXTS,
+    ROSTER,
     LIST,
 };
 
@@ -56,7 +58,10 @@ void fuzz_one(NtSlice input)
     } else {
         g_autoptr(GError) error = NULL;
         FILE *file = fuzz_open(input);
-        gboolean read = nt_read_serial_list(file, "list", take_listed, NULL, &error);
+        g_autoptr(json_t) roster = nt_roster_new();
+        gboolean read = mode == ROSTER
+                            ? nt_roster_read(roster, file, "roster", &error)
+                            : nt_read_serial_list(file, "list", take_listed, NULL, &error);
         g_assert_true(read == !error);
         fclose(file);
     }
@@ -79,6 +84,9 @@ void fuzz_make_seeds(void)
     fuzz_seed(LIST, nt_slice_of_buffer(list));
     for (guint i = 0; i < fuzz_samples()->len; i++)
         fuzz_seed(LIST, nt_slice_of_bytes(fuzz_samples()->pdata[i]));
+    fuzz_seed(ROSTER,
+              nt_slice_of_text("branch,latitude,longitude,device,kind,agent,user,role\n"
+                               "North,31.23,121.47,ATM-1,atm,north,,\n,,,,,,li.wei,auditor\n"));
     fuzz_seed(SERIAL, nt_slice_of_text("Фж １２-34_6"));
     fuzz_seed(NT_TEXT_BRANCH, nt_slice_of_text("\u3000Zu\u0308rich\t支行\u00a0"));
 }

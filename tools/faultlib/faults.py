@@ -165,8 +165,9 @@ class Faults:
             lane.offer_new()
         # What only the newer spool holds would go with it, and no store can be healed from it.
         self._store_copy = None
-        with lane.turn:
+        with lane.turn, rig.dropping[agent].turn:
             rig.await_accepted()
+            rig.await_drained(agent)
             with agent.power:
                 agent.kill_all()
                 copy_over(copy, agent.disk.files)

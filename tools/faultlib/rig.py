@@ -120,6 +120,12 @@ class Rig:
         tally = self.book.check({capture: capture.accepted for capture in self.book.captures})
         tally.never_offered += abs(self.sink.sightings() - tally.stored)
         require_exact(tally, "at the end")
-        if "\n  verify " in self.sink.cli("--help"):
-            self.sink.cli("verify")
+        # An import that failed may be in the journal alone, until its user runs it again.
+        unfinished = [capture for capture in self.book.captures
+                      if capture.imported and capture.accepted < capture.offered]
+        for capture in unfinished:
+            self.importing.deliver(capture, capture.offered)
+        require_exact(self.book.check({capture: capture.offered for capture in unfinished}),
+                      "of the imports that were run again")
+        self.sink.cli("verify")
         return tally

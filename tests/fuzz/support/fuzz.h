@@ -1,6 +1,7 @@
 /* What a fuzz target defines, and what it may use. */
 #pragma once
 
+#include "lib/block/records.h"
 #include "lib/read/captures.h"
 
 /* Each target defines these two. The second calls fuzz_seed() with inputs to start from. */
@@ -16,6 +17,8 @@ guint8 fuzz_take_mode(NtSlice *input);
 GPtrArray *fuzz_samples(void);
 /* Gives each of their records to `take`. */
 void fuzz_sample_records(NtRecordFunc take, gpointer user_data);
+/* A new packer with the records of one sample. */
+NtPacker *fuzz_pack(NtSlice sample);
 
 /* A stream of the bytes, for fclose(). */
 FILE *fuzz_open(NtSlice bytes);

@@ -1,6 +1,5 @@
 #include "fuzz.h"
 
-#include "lib/block/records.h"
 #include "lib/note/normal.h"
 
 FILE *fuzz_open(NtSlice bytes)
@@ -56,6 +55,19 @@ void fuzz_sample_records(NtRecordFunc take, gpointer user_data)
     for (guint i = 0; i < fuzz_samples()->len; i++)
         g_assert_true(fuzz_read_captures(nt_slice_of_bytes(fuzz_samples()->pdata[i]),
                                          (NtReadOptions){0}, take, user_data));
+}
+
+static gboolean pack(const NtRecord *record, gpointer packer, GError **error G_GNUC_UNUSED)
+{
+    nt_packer_add(packer, record);
+    return TRUE;
+}
+
+NtPacker *fuzz_pack(NtSlice sample)
+{
+    NtPacker *packer = nt_packer_new();
+    g_assert_true(fuzz_read_captures(sample, (NtReadOptions){0}, pack, packer));
+    return packer;
 }
 
 void fuzz_require_sound(const NtRecord *record)
