@@ -37,12 +37,14 @@ static void check_serial(NtSlice typed)
     g_assert_true(nt_serial_equal(&serial, &again));
 }
 
-static gboolean take_listed(NtSlice text, guint64 line G_GNUC_UNUSED,
-                            gpointer user_data G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static gboolean take_listed(const NtListed *listed, gpointer user_data G_GNUC_UNUSED,
+                            GError **error G_GNUC_UNUSED)
 {
+    NtSlice text = listed->text;
+    NtSelector selector;
+    nt_listed_parse(listed, &selector, NULL);
     g_assert_cmpuint(text.len, <=, NT_TEXT_BYTES_MAX);
     g_assert_true(g_utf8_validate_len((const char *)text.data, text.len, NULL));
-    /* The list travels as one serial a line. */
     g_assert_null(memchr(text.data, '\n', text.len));
     check_serial(text);
     return TRUE;

@@ -62,11 +62,10 @@ static gboolean send_page(Lookup *lookup, GError **error)
     return TRUE;
 }
 
-static gboolean add_listed(NtSlice text, guint64 line G_GNUC_UNUSED, gpointer user_data,
-                           GError **error)
+static gboolean add_listed(const NtListed *listed, gpointer user_data, GError **error)
 {
     Lookup *lookup = user_data;
-    nt_put_slice(lookup->page, text);
+    nt_put_slice(lookup->page, listed->text);
     nt_put_byte(lookup->page, '\n');
     return ++lookup->page_serials < lookup->page_serials_full || send_page(lookup, error);
 }

@@ -2,9 +2,9 @@
 
 #include "lib/read/serial_list.h"
 
-static gboolean collect(NtSlice text, guint64 line, gpointer out, GError **error G_GNUC_UNUSED)
+static gboolean collect(const NtListed *listed, gpointer out, GError **error G_GNUC_UNUSED)
 {
-    g_string_append_printf(out, "%u:%.*s ", (guint)line, NT_SLICE_ARGS(text));
+    g_string_append_printf(out, "%u:%.*s ", (guint)listed->line, NT_SLICE_ARGS(listed->text));
     return TRUE;
 }
 
@@ -20,10 +20,15 @@ Test(serial_list, entries_are_found_and_nothing_doubtful_is_dropped)
         {"1,AB12345678,100,2021-02-24\nAB12345679,AB123#45670\n",
          "1:AB12345678 2:AB12345679 2:AB123#45670 "},
         {"{\"serial\":\"AB12345678\"}\n", "1:AB12345678 "},
+        {"From;To\nAB12345678;AB12345699\nAB12345600;\n", "2:AB12345678..AB12345699 3:AB12345600 "},
+        {"Serial (from),Serial (to)\nA1,A2\n", "2:A1..A2 "},
+        {"起始冠字号码,截止冠字号码\nA1,A2\n", "2:A1..A2 "},
+        {"serial,from,to\nA1,Bonn,Ulm\n,Total,\n", "2:A1 3: "},
+        {"AB12345678\n7,6222021234567890\n", "1:AB12345678 2:7,****7890 "},
         {"device,value\nATM-1,100\n",
          "in: line 2: no column is named \"serial\", and no cell looks like one"},
         {"serial,value\n,100\n",
-         "in: no serial found; list one a line, or name a column \"serial\""},
+         "2: in: no serial found; list one a line, or name a column \"serial\""},
         {"serial,value\n\"AB12345678,1\n", "in: line 2: a quoted cell is not closed"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
