@@ -1,5 +1,7 @@
 #include "lib/query/atlas.h"
 
+const char *const nt_device_attributes[] = {"kind", "label", "branch", "status", NULL};
+
 struct NtAtlas {
     json_t *devices, *branches;
     json_t *aliases; /* id to [{device, from, to}] */
@@ -61,11 +63,33 @@ json_t *nt_atlas_branches(const NtAtlas *atlas)
     return atlas->branches;
 }
 
+const json_t *nt_atlas_alias_uses(const NtAtlas *atlas, NtSlice id)
+{
+    return json_object_getn(atlas->aliases, (const char *)id.data, id.len);
+}
+
+GArray *nt_atlas_ids(const NtAtlas *atlas, NtSlice name)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(NtSlice));
+    g_array_append_val(ids, name);
+    const json_t *device = json_object_getn(atlas->devices, (const char *)name.data, name.len);
+    const json_t *aliases = json_object_get(device, "aliases");
+    for (gsize i = 0; i < json_array_size(aliases); i++) {
+        NtSlice id = nt_slice_of_text(nt_json_text(json_array_get(aliases, i), "id"));
+        guint at = 0;
+        while (at < ids->len && !nt_slice_equal(id, g_array_index(ids, NtSlice, at)))
+            at++;
+        if (at == ids->len)
+            g_array_append_val(ids, id);
+    }
+    return ids;
+}
+
 const json_t *nt_atlas_device(const NtAtlas *atlas, NtSlice id, gint64 time_ms)
 {
     if (json_object_size(atlas->devices) == 0)
         return NULL;
-    const json_t *uses = json_object_getn(atlas->aliases, (const char *)id.data, id.len);
+    const json_t *uses = nt_atlas_alias_uses(atlas, id);
     for (gsize i = 0; i < json_array_size(uses); i++) {
         const json_t *use = json_array_get(uses, i);
         gint64 to_ms = nt_json_int(use, "to");

@@ -9,6 +9,12 @@
 #include "lib/note/record.h"
 #include "lib/table/registry.h"
 
+#define NT_IN_SERVICE "in-service"
+#define NT_OUT_OF_SERVICE "out-of-service"
+
+/* What a change may set, NULL-terminated. */
+extern const char *const nt_device_attributes[];
+
 typedef struct NtAtlas NtAtlas;
 
 NtAtlas *nt_atlas_load(NtStore *store, GError **error);
@@ -25,8 +31,20 @@ json_t *nt_atlas_branches(const NtAtlas *atlas);
 /* The entry of the device that reported as `id` at that time, or NULL. */
 const json_t *nt_atlas_device(const NtAtlas *atlas, NtSlice id, gint64 time_ms);
 
+/* The periods in which `id` is an alias, as [{from, to, device: its entry}], or NULL. */
+const json_t *nt_atlas_alias_uses(const NtAtlas *atlas, NtSlice id);
+
+/* A new array of NtSlice: `name`, then each id that is ever an alias of that device, once. */
+GArray *nt_atlas_ids(const NtAtlas *atlas, NtSlice name);
+
 /* A device's kind, label, branch or status at that time, or NULL. `device` may be NULL. */
 const char *nt_device_attribute(const json_t *device, const char *name, gint64 time_ms);
+
+/* Whether an entry holds more than a name, which is all that an approval leaves. */
+static inline gboolean nt_device_is_described(const json_t *device)
+{
+    return json_object_size(device) > 1;
+}
 
 /* Gives the record its device's registered name and, if it names no branch, that device's. */
 void nt_atlas_resolve(const NtAtlas *atlas, NtRecord *record);

@@ -146,6 +146,20 @@ static gboolean is_fresh(const Update *update, const json_t *stream)
            (echo_ms > last_echo_ms || clock_went_back);
 }
 
+/* A file that has left the inbox may have been mended or thrown away, so its period stays. */
+static void track_refusals(const Update *update, json_t *state)
+{
+    json_t *periods = json_object_get(state, "refused");
+    if (nt_json_int(state, "files_refused") && json_array_size(periods)) {
+        set_int(json_array_get(periods, json_array_size(periods) - 1), "to", update->now_ms);
+    } else if (update->heartbeat->files_refused) {
+        g_autoptr(json_t) period =
+            json_pack("{sI sI}", "from", (json_int_t)update->complete_before_ms, "to",
+                      (json_int_t)update->now_ms);
+        append_or_merge(member(state, "refused", json_array), period);
+    }
+}
+
 static gboolean apply_heartbeat(json_t *state, gpointer user_data, GError **error)
 {
     Update *update = user_data;
@@ -170,8 +184,11 @@ static gboolean apply_heartbeat(json_t *state, gpointer user_data, GError **erro
         !check_streams(update, streams, error))
         return FALSE;
     advance_devices(update, devices);
+    track_refusals(update, state);
 
     json_object_set_new(state, "name", json_string(update->agent));
+    if (!nt_json_int(state, "first_report"))
+        set_int(state, "first_report", update->now_ms);
     set_int(state, "last_report", update->now_ms);
     set_int(state, "skew", beat->clock_ms - update->now_ms);
     set_int(state, "backlog_blocks", (gint64)beat->backlog_blocks);

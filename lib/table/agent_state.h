@@ -1,14 +1,15 @@
 /* What an agent's heartbeats have said, checked against the receipts. The entry is
  *
- *   {name, last_report, skew, backlog_blocks, backlog_records, files_refused,
+ *   {name, first_report, last_report, skew, backlog_blocks, backlog_records, files_refused,
  *    streams: {id: {highest, echo, missing: [{first, last, from, to, lost}]}},
- *    replaced: [{from, to}],
+ *    replaced: [{from, to}], refused: [{from, to}],
  *    devices: {name: {since, through}}}
  *
  * with times in milliseconds by the sink's clock. `from` and `to` bound the captures that may be
  * affected; a `from` of 0 means any earlier time. Missing blocks are `lost` if the agent no longer
  * counts them as its backlog. `replaced` lists when a new spool took over from one that may still
- * have held captures. A device is complete from `since` to `through`, except for those periods. */
+ * have held captures, and `refused` when it held files that it could not read whole.
+ * A device is complete from `since` to `through`, except for those periods. */
 #pragma once
 
 #include "lib/block/receipt.h"

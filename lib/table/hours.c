@@ -63,11 +63,16 @@ static int newest_first(gconstpointer a, gconstpointer b)
     return (left < right) - (left > right);
 }
 
+void nt_entries_sort(GArray *entries)
+{
+    g_array_sort(entries, newest_first);
+}
+
 static gboolean finish_hour(Gathering *gathering, GError **error)
 {
     if (gathering->entries->len) {
         fold_copies(gathering->entries);
-        g_array_sort(gathering->entries, newest_first);
+        nt_entries_sort(gathering->entries);
         gathering->ended = !gathering->found(
             gathering->entries, nt_place_hour(gathering->place.bytes), gathering->user_data, error);
     }
@@ -153,6 +158,14 @@ static int latest_place_first(gconstpointer a, gconstpointer b)
 gboolean nt_hours_read_indexed(NtTables *tables, NtText field, NtSlice text, NtHourFunc found,
                                gpointer user_data, GError **error)
 {
+    return nt_hours_read_indexed_between(tables, field, text, NT_HOUR_UNKNOWN, G_MAXINT32, found,
+                                         user_data, error);
+}
+
+gboolean nt_hours_read_indexed_between(NtTables *tables, NtText field, NtSlice text,
+                                       gint32 first_hour, gint32 last_hour, NtHourFunc found,
+                                       gpointer user_data, GError **error)
+{
     NtIndexRow row = nt_index_row(field, text);
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, NT_JOURNAL_PLACE_BYTES);
     if (!nt_store_get(tables->store, NT_FAMILY_INDEX, row.bytes, 1, keep_place, places, error))
@@ -161,7 +174,8 @@ gboolean nt_hours_read_indexed(NtTables *tables, NtText field, NtSlice text, NtH
     Gathering gathering = {.found = found, .user_data = user_data, .field = field, .text = text};
     for (guint i = 0; i < places->len && !gathering.ended; i++) {
         const guint8 *place = (const guint8 *)places->data + i * NT_JOURNAL_PLACE_BYTES;
-        if (!gather(tables->store, place, place, &gathering, error))
+        if (nt_place_hour(place) >= first_hour && nt_place_hour(place) <= last_hour &&
+            !gather(tables->store, place, place, &gathering, error))
             return FALSE;
     }
     return TRUE;

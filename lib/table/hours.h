@@ -29,6 +29,13 @@ gboolean nt_hours_read_place(NtTables *tables, const guint8 *place, NtHourFunc f
 /* Gives the entries of a transaction or a container, by hour from the latest back. */
 gboolean nt_hours_read_indexed(NtTables *tables, NtText field, NtSlice text, NtHourFunc found,
                                gpointer user_data, GError **error);
+/* The same for the hours from `last_hour` back to `first_hour`. */
+gboolean nt_hours_read_indexed_between(NtTables *tables, NtText field, NtSlice text,
+                                       gint32 first_hour, gint32 last_hour, NtHourFunc found,
+                                       gpointer user_data, GError **error);
+
+/* Puts NtEntry newest first, and otherwise keeps their order. */
+void nt_entries_sort(GArray *entries);
 
 /* Sets `image` and `format` to those of a chunk's record. It fails with NT_ERROR_NOT_FOUND if there
  * is no such image. */

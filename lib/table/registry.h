@@ -19,6 +19,7 @@ typedef enum {
     NT_KIND_EDITION = 'e',
     NT_KIND_FORMAT = 'f',
     NT_KIND_HEALTH = 'h',
+    NT_KIND_ALIAS = 'i',
     NT_KIND_LEASE = 'l',
     NT_KIND_NAMES = 'n',
     NT_KIND_RECEIPT = 'r',

@@ -1,8 +1,10 @@
 #include "sink/access/members.h"
 
 #include "lib/base/error.h"
+#include "lib/base/program.h"
 #include "lib/block/envelope.h"
 #include "lib/note/normal.h"
+#include "lib/query/atlas.h"
 #include "sink/access/users.h"
 
 #include <sodium.h>
@@ -45,10 +47,40 @@ gboolean nt_enrol_branch(json_t *entry, gpointer wanted, GError **error)
     return take_text(entry, wanted, "name", error);
 }
 
+/* The device's change at that instant, which is added in its place if there is none. */
+static json_t *change_at(json_t *entry, gint64 from_ms)
+{
+    if (!json_object_get(entry, "changes"))
+        json_object_set_new(entry, "changes", json_array());
+    json_t *changes = json_object_get(entry, "changes");
+    gsize at = 0;
+    while (at < json_array_size(changes) &&
+           nt_json_int(json_array_get(changes, at), "from") < from_ms)
+        at++;
+    if (at == json_array_size(changes) ||
+        nt_json_int(json_array_get(changes, at), "from") > from_ms)
+        json_array_insert_new(changes, at, json_pack("{sI}", "from", (json_int_t)from_ms));
+    return json_array_get(changes, at);
+}
+
 gboolean nt_enrol_device(json_t *entry, gpointer wanted, GError **error)
 {
-    return take_text(entry, wanted, "name", error) && take_text(entry, wanted, "kind", error) &&
-           take_text(entry, wanted, "branch", error);
+    const char *status = nt_json_text(wanted, "status");
+    if (status && !g_str_equal(status, NT_IN_SERVICE) && !g_str_equal(status, NT_OUT_OF_SERVICE))
+        return nt_fail(error, NT_ERROR_INVALID,
+                       "status \"%.40s\" is not " NT_IN_SERVICE " or " NT_OUT_OF_SERVICE, status);
+    gboolean is_dated = json_object_get(wanted, "from") != NULL;
+    gint64 from_ms = is_dated ? nt_json_int(wanted, "from") : nt_now_ms();
+    for (const char *const *key = nt_device_attributes; *key; key++) {
+        const char *held = nt_device_attribute(entry, *key, from_ms);
+        const char *text = nt_json_text(wanted, *key);
+        if (!json_object_get(wanted, *key) || (held && g_strcmp0(held, text) == 0))
+            continue;
+        gboolean is_first = !is_dated && !held && !g_str_equal(*key, "status");
+        if (!take_text(is_first ? entry : change_at(entry, from_ms), wanted, *key, error))
+            return FALSE;
+    }
+    return take_text(entry, wanted, "name", error);
 }
 
 static gboolean holds(const json_t *array, const json_t *value)

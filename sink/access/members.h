@@ -2,7 +2,11 @@
  * whose data is the wanted member, with its "name". Enrolling the same again changes nothing.
  *
  *   branch {latitude, longitude}    agent {key, new_key, any_device, devices, replace_devices}
- *   device {kind, branch}           user  {role, password and stamp from nt_password_set()} */
+ *   user   {role, password and stamp from nt_password_set()}
+ *   device {kind, label, branch, status, from}
+ *
+ * A device's change holds from `from` on, or else from now. With no `from`, its first kind, label
+ * or branch holds for all its past too. */
 #pragma once
 
 #include "lib/table/registry.h"

@@ -1,6 +1,7 @@
 #include "sink/access/roster.h"
 
 #include "lib/base/error.h"
+#include "sink/access/aliases.h"
 #include "sink/access/members.h"
 #include "sink/access/passwords.h"
 
@@ -110,6 +111,13 @@ static gboolean write_group(NtSink *sink, const Group *group, json_t *members, c
 json_t *nt_roster_enrol(NtSink *sink, json_t *roster, gboolean only_check, GError **error)
 {
     g_autoptr(json_t) outcome = json_pack("{s{} s{} s[]}", "new", "changed", "revoked");
+    g_autoptr(NtAtlas) atlas = nt_atlas_cache_get(sink->atlas, error);
+    if (!atlas)
+        return NULL;
+    const char *name;
+    json_t *agent;
+    json_object_foreach (json_object_get(roster, "agents"), name, agent)
+        nt_agent_add_aliases(agent, name, atlas);
     const Group *end = groups + G_N_ELEMENTS(groups);
     for (const Group *group = groups; group < end; group++)
         if (!check_group(sink, group, json_object_get(roster, group->name), only_check, outcome,
@@ -119,5 +127,6 @@ json_t *nt_roster_enrol(NtSink *sink, json_t *roster, gboolean only_check, GErro
         if (!write_group(sink, group, json_object_get(roster, group->name),
                          json_object_get(json_object_get(outcome, "changed"), group->name), error))
             return NULL;
-    return g_steal_pointer(&outcome);
+    return only_check || nt_atlas_cache_outdate(sink->atlas, error) ? g_steal_pointer(&outcome)
+                                                                    : NULL;
 }

@@ -1,7 +1,9 @@
 /* Devices whose blocks wait, because their agent is not enrolled for them. */
 #include "lib/base/error.h"
 #include "sink/access/agents.h"
+#include "sink/access/aliases.h"
 #include "sink/access/members.h"
+#include "sink/api/asking.h"
 #include "sink/api/routes.h"
 #include "sink/replay.h"
 
@@ -84,9 +86,13 @@ static gboolean answer_approve(NtCall *call, GError **error)
     NtDirectory *directory = call->sink->directory;
     g_autoptr(json_t) allowed = json_pack("{ss s{sb}}", "name", agent, "devices", device, TRUE);
     g_autoptr(json_t) listed = json_pack("{ss}", "name", device);
+    if (!nt_call_atlas(call, error))
+        return FALSE;
+    nt_agent_add_aliases(allowed, agent, call->atlas);
     gint64 stored = 0;
     if (!nt_directory_edit(directory, NT_KIND_AGENT, agent, allow_device, allowed, error) ||
         !nt_directory_edit(directory, NT_KIND_DEVICE, device, nt_enrol_device, listed, error) ||
+        !nt_atlas_cache_outdate(call->sink->atlas, error) ||
         !nt_replay(call->sink, json_object_get(waiting, "events"), &stored, error))
         return FALSE;
     gint64 left = nt_json_int(waiting, "blocks") - stored;

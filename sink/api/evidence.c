@@ -1,5 +1,6 @@
 #include "sink/api/evidence.h"
 
+#include "lib/base/program.h"
 #include "lib/note/timestamp.h"
 #include "lib/query/fleet.h"
 
@@ -35,6 +36,18 @@ static json_t *time_json(GTimeZone *zone, gint64 time_ms)
     return time_ms > 0 ? json_string(text) : json_null();
 }
 
+static json_t *describe_gap(const Shown *one, GTimeZone *zone)
+{
+    const json_t *entry = one->device->entry;
+    gint64 now_ms = nt_now_ms();
+    return json_pack("{ss ss so so ss* ss* ss*}", "device", one->device->name, "reason",
+                     nt_gap_reason_names[one->gap->reason], "from",
+                     time_json(zone, one->gap->from_ms), "to", time_json(zone, one->gap->to_ms),
+                     "kind", nt_device_attribute(entry, "kind", now_ms), "branch",
+                     nt_device_attribute(entry, "branch", now_ms), "status",
+                     nt_device_attribute(entry, "status", now_ms));
+}
+
 static json_t *summarise(const NtFleet *fleet, GTimeZone *zone)
 {
     g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(Shown));
@@ -51,13 +64,8 @@ static json_t *summarise(const NtFleet *fleet, GTimeZone *zone)
     }
     g_array_sort(shown, compare_shown);
     json_t *gaps = json_array();
-    for (guint i = 0; i < MIN(shown->len, GAPS_SHOWN); i++) {
-        const Shown *one = &g_array_index(shown, Shown, i);
-        json_array_append_new(gaps, json_pack("{ss ss so so}", "device", one->device->name,
-                                              "reason", nt_gap_reason_names[one->gap->reason],
-                                              "from", time_json(zone, one->gap->from_ms), "to",
-                                              time_json(zone, one->gap->to_ms)));
-    }
+    for (guint i = 0; i < MIN(shown->len, GAPS_SHOWN); i++)
+        json_array_append_new(gaps, describe_gap(&g_array_index(shown, Shown, i), zone));
     return json_pack("{si si si so si so}", "devices", (int)fleet->devices->len, "unknown", unknown,
                      "with_losses", with_losses, "complete_through",
                      time_json(zone, through_ms == G_MAXINT64 ? 0 : through_ms), "gaps_in_all",

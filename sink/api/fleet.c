@@ -1,4 +1,5 @@
 #include "lib/query/fleet.h"
+#include "lib/base/program.h"
 #include "sink/api/routes.h"
 
 static void put_agent_columns(NtCall *call, const json_t *state)
@@ -15,11 +16,19 @@ static void put_agent_columns(NtCall *call, const json_t *state)
     }
 }
 
+static const char *attribute_today(const NtFleetDevice *device, const char *name)
+{
+    const char *value = nt_device_attribute(device->entry, name, nt_now_ms());
+    return !value && g_str_equal(name, "status") ? NT_IN_SERVICE : value;
+}
+
 static gboolean answer_devices(NtCall *call, GError **error)
 {
     static const char *const columns[] = {"device",
                                           "kind",
+                                          "label",
                                           "branch",
+                                          "status",
                                           "agent",
                                           "complete_through",
                                           "gaps",
@@ -36,8 +45,8 @@ static gboolean answer_devices(NtCall *call, GError **error)
     for (guint i = 0; i < fleet->devices->len; i++) {
         const NtFleetDevice *device = fleet->devices->pdata[i];
         nt_rows_string(&call->rows, device->name);
-        nt_rows_string(&call->rows, nt_json_text(device->entry, "kind"));
-        nt_rows_string(&call->rows, nt_json_text(device->entry, "branch"));
+        for (const char *const *name = nt_device_attributes; *name; name++)
+            nt_rows_string(&call->rows, attribute_today(device, *name));
         nt_rows_string(&call->rows, device->agent);
         nt_call_put_time(call, device->complete_through_ms / 1000 * 1000);
         gint64 gaps = 0;
@@ -54,20 +63,23 @@ static gboolean answer_devices(NtCall *call, GError **error)
 
 static gboolean answer_gaps(NtCall *call, GError **error)
 {
-    static const char *const columns[] = {"device", "from", "to", "reason", NULL};
+    static const char *const columns[] = {"device", "from",   "to",     "reason",
+                                          "kind",   "branch", "status", NULL};
     const char *only = nt_call_text(call, "device");
     g_autoptr(NtFleet) fleet = nt_fleet_load(call->sink->tables, error);
     if (!fleet || !nt_call_start_rows(call, columns, error))
         return FALSE;
     for (guint i = 0; i < fleet->devices->len; i++) {
         const NtFleetDevice *device = fleet->devices->pdata[i];
-        for (guint j = 0; j < device->gaps->len && (!only || g_str_equal(only, device->name));
-             j++) {
+        for (guint j = 0;
+             j < device->gaps->len && (!only || nt_fleet_device_is_named(device, only)); j++) {
             const NtGap *gap = &g_array_index(device->gaps, NtGap, j);
             nt_rows_string(&call->rows, device->name);
             nt_call_put_time(call, gap->from_ms / 1000 * 1000);
             nt_call_put_time(call, (gap->to_ms + 999) / 1000 * 1000);
             nt_rows_string(&call->rows, nt_gap_reason_names[gap->reason]);
+            while (call->rows.column)
+                nt_rows_string(&call->rows, attribute_today(device, columns[call->rows.column]));
         }
     }
     return TRUE;

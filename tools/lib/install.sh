@@ -8,7 +8,7 @@ packages_of() {
         echo ca-certificates cmake gcc libc6-dev ninja-build pkgconf python3 tzdata \
             libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
             libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
-            libjemalloc-dev libxxhash-dev libyajl-dev libzstd-dev
+            libjemalloc-dev libpng-dev libxxhash-dev libyajl-dev libzstd-dev
         ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
