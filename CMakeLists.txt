@@ -45,9 +45,10 @@ nt_module(thrift lib/thrift nt_base PkgConfig::thrift)
 nt_module(store lib/store nt_base nt_thrift rocksdb)
 nt_module(table lib/table nt_backup nt_block nt_store)
 nt_module(query lib/query nt_table)
+nt_module(dispute lib/dispute nt_query nt_write m)
 
 nt_program(notetrail-agent agent agent nt_read nt_write nt_http PkgConfig::sqlite)
-nt_program(notetrail-sink sink sink nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd)
+nt_program(notetrail-sink sink sink nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd)
 nt_program(notetrail cli tools/cli nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 

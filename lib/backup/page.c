@@ -13,7 +13,7 @@ GBytes *nt_backup_page_unpack(NtSlice page, NtPageKind *kind, GError **error)
 {
     NtCursor in = nt_cursor(page);
     *kind = nt_take_byte(&in);
-    if (*kind == NT_PAGE_JOURNAL || *kind == NT_PAGE_REGISTRY)
+    if (nt_page_kind_is_known(*kind))
         return nt_decompress(nt_take(&in, in.left), NT_PAGE_BYTES_MAX, error);
     g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "not a page of a backup");
     return NULL;

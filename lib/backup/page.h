@@ -1,13 +1,19 @@
-/* One page of a backup: registry cells or journal chunks, compressed. docs/backup.md draws it.
- * It holds names, not codes or keys, so it fits any store and either key scheme. */
+/* One page of a backup: registry cells, cases or journal chunks, compressed. docs/backup.md draws
+ * it. It holds names, not codes or keys, so it fits any store and either key scheme. */
 #pragma once
 
 #include "lib/base/bytes.h"
 
 typedef enum {
+    NT_PAGE_CASES = 'C',
     NT_PAGE_JOURNAL = 'J',
     NT_PAGE_REGISTRY = 'R',
 } NtPageKind;
+
+static inline gboolean nt_page_kind_is_known(guint kind)
+{
+    return kind == NT_PAGE_CASES || kind == NT_PAGE_JOURNAL || kind == NT_PAGE_REGISTRY;
+}
 
 enum {
     NT_PAGE_BYTES_FULL = 2 * 1024 * 1024, /* a writer closes a page here */

@@ -1,6 +1,7 @@
 #include "lib/backup/page.h"
 #include "lib/base/error.h"
 #include "lib/table/backup.h"
+#include "lib/table/cases.h"
 #include "lib/table/journal.h"
 #include "lib/table/registry.h"
 
@@ -69,8 +70,33 @@ static gboolean export_registry(Export *export, GError **error)
         if (export->is_full)
             break;
         export->at = kind > NT_KIND_LOWEST ? (Position){NT_PAGE_REGISTRY, {kind - 1}}
-                                           : (Position){NT_PAGE_JOURNAL, {0}};
+                                           : (Position){NT_PAGE_CASES, {0}};
     }
+    return TRUE;
+}
+
+static gboolean add_case(json_t *entry, gpointer user_data, GError **error)
+{
+    Export *export = user_data;
+    guint8 row[sizeof(gint64)];
+    nt_store_be(row, (guint64)(G_MAXINT64 - nt_json_int(entry, "number")), sizeof row);
+    g_autoptr(GString) evidence = g_string_new(NULL);
+    if (!reach_row(export, nt_slice(row, sizeof row)) ||
+        !nt_case_read_evidence(export->store, entry, evidence, error))
+        return FALSE;
+    g_autoptr(GBytes) bytes = nt_json_bytes(entry);
+    nt_put_sized(export->items, nt_slice_of_bytes(bytes));
+    nt_put_sized(export->items, nt_slice_of_buffer(evidence));
+    return TRUE;
+}
+
+static gboolean export_cases(Export *export, GError **error)
+{
+    gint64 highest = G_MAXINT64 - (gint64)(nt_load_be(export->at.row, sizeof highest) & G_MAXINT64);
+    if (!nt_cases_scan(export->store, highest, add_case, export, error))
+        return FALSE;
+    if (!export->is_full)
+        export->at = (Position){NT_PAGE_JOURNAL, {0}};
     return TRUE;
 }
 
@@ -78,8 +104,7 @@ gboolean nt_backup_export(NtTables *tables, const NtPublicKey *site, const char 
                           GString *page, char **next, GError **error)
 {
     Position from = {NT_PAGE_REGISTRY, {NT_KIND_HIGHEST}};
-    if (position && !(nt_unhex(position, &from, sizeof from) &&
-                      (from.kind == NT_PAGE_JOURNAL || from.kind == NT_PAGE_REGISTRY)))
+    if (position && !(nt_unhex(position, &from, sizeof from) && nt_page_kind_is_known(from.kind)))
         return nt_fail(error, NT_ERROR_INVALID, "the position is not one that a backup gave");
 
     g_autoptr(GString) items = g_string_new(NULL), images = g_string_new(NULL);
@@ -87,8 +112,9 @@ gboolean nt_backup_export(NtTables *tables, const NtPublicKey *site, const char 
     NtScan journal = {.start = nt_slice(from.row, NT_JOURNAL_ROW_BYTES)};
     if (from.kind == NT_PAGE_REGISTRY)
         nt_put(items, site, sizeof *site);
-    if (from.kind == NT_PAGE_REGISTRY
-            ? !export_registry(&export, error)
+    if (from.kind == NT_PAGE_REGISTRY ? !export_registry(&export, error)
+        : from.kind == NT_PAGE_CASES
+            ? !export_cases(&export, error)
             : !nt_journal_scan(tables->store, &journal, add_chunk, &export, error))
         return FALSE;
 

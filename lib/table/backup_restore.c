@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/block/payload.h"
 #include "lib/table/backup.h"
+#include "lib/table/cases.h"
 #include "lib/table/journal_key.h"
 #include "lib/table/registry.h"
 #include "lib/table/staging.h"
@@ -54,6 +55,19 @@ static gboolean restore_journal(NtTables *tables, NtWriter *writer, NtCursor in,
         *records += count;
     }
     return nt_writer_commit(writer, batch, error);
+}
+
+static gboolean restore_cases(NtStore *store, NtCursor in, GError **error)
+{
+    while (in.left) {
+        NtSlice text = nt_take_sized(&in), evidence = nt_take_sized(&in);
+        g_autoptr(json_t) entry = in.failed ? NULL : nt_json_parse(text, NULL);
+        if (!entry || evidence.len == 0)
+            return malformed(error);
+        if (!nt_case_restore(store, entry, evidence, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
 typedef struct {
@@ -132,6 +146,8 @@ gboolean nt_backup_restore(NtTables *tables, NtWriter *writer, NtSlice page, NtY
     if (!items)
         return FALSE;
     NtCursor in = nt_cursor(nt_slice_of_bytes(items));
+    if (kind == NT_PAGE_CASES)
+        return restore_cases(tables->store, in, error);
     return kind == NT_PAGE_JOURNAL ? restore_journal(tables, writer, in, records, error)
                                    : restore_registry(tables->store, in, yields, user_data, error);
 }

@@ -11,6 +11,13 @@ static json_t *clipped(const char *text, gsize bytes_max)
     return nt_json_string(start);
 }
 
+/* A refused call's handler never ran, so its card number is still whole. */
+static const char *shown_of(const char *name, const json_t *value)
+{
+    gsize len = json_string_length(value);
+    return json_string_value(value) + (g_str_equal(name, "card") ? len - MIN(len, 4) : 0);
+}
+
 gboolean nt_call_audit(NtCall *call, guint status, const GError *fault, GError **error)
 {
     const NtRoute *route = call->route;
@@ -23,7 +30,7 @@ gboolean nt_call_audit(NtCall *call, guint status, const GError *fault, GError *
     json_t *parameters = json_object(), *counts = json_object(), *value;
     const char *name;
     json_object_foreach (call->parameters, name, value)
-        json_object_set_new(parameters, name, clipped(json_string_value(value), bytes_max));
+        json_object_set_new(parameters, name, clipped(shown_of(name, value), bytes_max));
     json_object_foreach (call->summary, name, value)
         if (!fault && json_is_integer(value))
             json_object_set(counts, name, value);
