@@ -34,5 +34,5 @@ NtEvents *nt_events_new(NtTimeline *timeline, NtMarkFunc mark, gpointer user_dat
 void nt_events_free(NtEvents *events);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtEvents, nt_events_free)
 
-/* Sets `*event` to the next one, which lives until the next call; to NULL at the end. */
-gboolean nt_events_next(NtEvents *events, const NtEventSum **event, GError **error);
+/* Sets `*sum` to the next one, which lives until the next call; to NULL at the end. */
+gboolean nt_events_next(NtEvents *events, const NtEventSum **sum, GError **error);
