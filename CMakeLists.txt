@@ -37,6 +37,7 @@ nt_module(base lib/base PkgConfig::glib PkgConfig::config PkgConfig::sodium PkgC
           PkgConfig::zstd)
 nt_module(note lib/note nt_base PkgConfig::xxhash)
 nt_module(block lib/block nt_note)
+nt_module(watch lib/watch nt_note)
 nt_module(backup lib/backup nt_base)
 nt_module(read lib/read nt_block csv PkgConfig::yajl)
 nt_module(write lib/write nt_note PkgConfig::png csv)
@@ -47,9 +48,9 @@ nt_module(table lib/table nt_backup nt_block nt_store)
 nt_module(query lib/query nt_table)
 nt_module(dispute lib/dispute nt_query nt_write m)
 
-nt_program(notetrail-agent agent agent nt_read nt_write nt_http PkgConfig::sqlite)
-nt_program(notetrail-sink sink sink nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd)
-nt_program(notetrail cli tools/cli nt_backup nt_read nt_write nt_http)
+nt_program(notetrail-agent agent agent nt_watch nt_read nt_write nt_http PkgConfig::sqlite)
+nt_program(notetrail-sink sink sink nt_watch nt_http nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd)
+nt_program(notetrail cli tools/cli nt_watch nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 
 # glibc's allocator keeps what each thread once used, so the sink would grow with its connections.

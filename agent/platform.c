@@ -83,6 +83,15 @@ guint64 nt_file_signature(const struct stat *status)
     return XXH3_64bits(facts, sizeof facts) | 1;
 }
 
+FILE *nt_file_create_private(const char *path, GError **error)
+{
+    int fd = g_open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    FILE *file = fd < 0 ? NULL : fdopen(fd, "wb");
+    if (!file)
+        nt_fail_errno(error, path);
+    return file;
+}
+
 gboolean nt_file_rename(const char *from, const char *to, GError **error)
 {
     return g_rename(from, to) == 0 || nt_fail_errno(error, from);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdio.h>
 
 typedef enum {
     NT_LOCK_NONE,
@@ -25,6 +26,8 @@ gboolean nt_file_has_writer(const char *path);
 /* A number that changes when the file is written or replaced; never 0. */
 struct stat;
 guint64 nt_file_signature(const struct stat *status);
+/* An empty file to write, which only its owner can read. */
+FILE *nt_file_create_private(const char *path, GError **error);
 gboolean nt_file_rename(const char *from, const char *to, GError **error);
 /* Fails with NT_ERROR_UNAVAILABLE and "PATH: " and the text of errno. */
 gboolean nt_fail_errno(GError **error, const char *path);

@@ -2,6 +2,7 @@
 
 #include "lib/block/envelope.h"
 #include "lib/http/client.h"
+#include "lib/note/normal.h"
 #include "lib/note/timestamp.h"
 
 static const char *required_text(NtConfig *config, const char *key)
@@ -42,6 +43,38 @@ static void read_identity(NtAgentSettings *settings)
     reject_on_error(config, "time_zone", &error);
 }
 
+static char *normal_device(NtConfig *config, const char *key, NtSlice text)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    GError *error = NULL;
+    NtSlice normal = {0};
+    if (nt_text_normalise(NT_TEXT_DEVICE, text, scratch, &normal, &error) && normal.len == 0)
+        nt_config_reject(config, key, "a device's name is empty");
+    reject_on_error(config, key, &error);
+    return nt_slice_dup(normal);
+}
+
+static void read_device_names(NtAgentSettings *settings)
+{
+    NtConfig *config = settings->config;
+    const char *device = nt_config_text(config, "device", NULL), *key = "device_ids";
+    if (device)
+        settings->device = normal_device(config, "device", nt_slice_of_text(device));
+    for (const char *const *pair = nt_config_texts(config, key); *pair; pair++) {
+        const char *sign = strrchr(*pair, '=');
+        if (!sign) {
+            nt_config_reject(config, key, "\"%s\": expected ID=NAME", *pair);
+            return;
+        }
+        if (!settings->device_ids)
+            settings->device_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        if (!g_hash_table_insert(settings->device_ids,
+                                 normal_device(config, key, nt_slice(*pair, sign - *pair)),
+                                 normal_device(config, key, nt_slice_of_text(sign + 1))))
+            nt_config_reject(config, key, "\"%s\": this id is listed twice", *pair);
+    }
+}
+
 static void read_delivery(NtAgentSettings *settings)
 {
     NtConfig *config = settings->config;
@@ -74,8 +107,10 @@ NtAgentSettings *nt_agent_settings_load(const char *path, GError **error)
         return NULL;
 
     read_identity(settings);
+    read_device_names(settings);
     read_delivery(settings);
     settings->spool = nt_config_path(config, "spool", "spool.db");
+    settings->watchlist = g_strconcat(settings->spool, ".watchlist", NULL);
     settings->spool_bytes_max = nt_config_int(config, "spool_max_mb", 4096, 1, G_MAXINT32) << 20;
     settings->keep_ms = nt_config_int(config, "keep_days", 14, 0, 36500) * (G_TIME_SPAN_DAY / 1000);
     settings->inbox = nt_config_path(config, "inbox", NULL);
@@ -87,5 +122,8 @@ void nt_agent_settings_free(NtAgentSettings *settings)
 {
     g_clear_pointer(&settings->zone, g_time_zone_unref);
     g_clear_pointer(&settings->config, nt_config_free);
+    g_clear_pointer(&settings->device_ids, g_hash_table_unref);
+    g_free(settings->device);
+    g_free(settings->watchlist);
     g_free(settings);
 }

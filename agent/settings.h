@@ -8,6 +8,9 @@ typedef struct {
     NtConfig *config; /* owns the texts */
     const char *name, *key_file, *spool;
     const char *inbox, *ca_file; /* may be NULL */
+    char *watchlist;             /* the file beside the spool */
+    GHashTable *device_ids;      /* a file's id to the name to report; NULL if there is none */
+    char *device;                /* replaces every other id; may be NULL */
     const char *const *urls;
     NtPublicKey sink_public_key;
     GTimeZone *zone;

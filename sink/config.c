@@ -2,6 +2,7 @@
 
 #include "lib/base/net.h"
 #include "lib/block/envelope.h"
+#include "lib/http/client.h"
 #include "lib/note/timestamp.h"
 
 static guint16 read_port(NtConfig *file, const char *key, guint16 fallback)
@@ -88,6 +89,22 @@ static void read_access(NtConfig *file, NtSinkConfig *config)
         nt_config_int(file, "access.failed_logins_per_minute", 60, 1, G_MAXINT32);
 }
 
+static void read_webhook(NtConfig *file, NtSinkConfig *config)
+{
+    config->webhook_url = nt_config_text(file, "webhook.url", NULL);
+    config->webhook_ca_file = nt_config_path(file, "webhook.ca_file", NULL);
+    const char *secret_file = nt_config_path(file, "webhook.secret_file", NULL);
+    if (config->webhook_ca_file || secret_file)
+        nt_config_require(file, "webhook.url");
+    if (config->webhook_url && !nt_http_url_check(config->webhook_url, FALSE, NULL))
+        nt_config_reject(file, "webhook.url", "expected an https URL, or http to loopback");
+    g_autoptr(GError) fault = NULL;
+    if (secret_file && !(config->webhook_secret = nt_secret_load(secret_file, &fault)))
+        nt_config_reject(file, "webhook.secret_file", "%s", fault->message);
+    else if (secret_file && !*config->webhook_secret)
+        nt_config_reject(file, "webhook.secret_file", "the file is empty");
+}
+
 NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
 {
     g_autoptr(NtSinkConfig) config = g_new0(NtSinkConfig, 1);
@@ -98,6 +115,7 @@ NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
     read_store(file, config);
     read_first_members(file, config);
     read_access(file, config);
+    read_webhook(file, config);
 
     g_autoptr(GError) fault = NULL;
     config->zone = nt_time_zone_load(nt_config_text(file, "time_zone", "UTC"), &fault);
@@ -113,5 +131,6 @@ void nt_sink_config_free(NtSinkConfig *config)
 {
     g_clear_pointer(&config->file, nt_config_free);
     g_clear_pointer(&config->zone, g_time_zone_unref);
+    g_free(config->webhook_secret);
     g_free(config);
 }

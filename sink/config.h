@@ -23,6 +23,9 @@ typedef struct {
     gint64 requests_per_second, failures_per_minute, failed_logins_per_minute;
     gint64 login_ms;
 
+    const char *webhook_url, *webhook_ca_file; /* each may be NULL */
+    char *webhook_secret;                      /* so may this */
+
     NtSigningKey key;
     GTimeZone *zone;
 

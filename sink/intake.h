@@ -13,6 +13,10 @@ void nt_intake_free(NtIntake *intake);
 gboolean nt_intake_events(NtIntake *intake, const NtSlice *events, gsize count, guint *set_aside,
                           GError **error);
 
+/* The same for one event from a peer. Past the peer's limit of failures, what no agent signed
+ * fails with NT_ERROR_THROTTLED, and is not kept. */
+gboolean nt_intake_posted(NtIntake *intake, NtSlice event, const char *address, GError **error);
+
 /* Returns once the good records that `records` would give are durable. */
 gboolean nt_intake_records(NtIntake *intake, const NtUnpacker *records, const char *source_name,
                            NtStaged *staged, GError **error);

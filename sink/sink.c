@@ -3,6 +3,7 @@
 #include "lib/base/error.h"
 #include "sink/access/first_members.h"
 #include "sink/intake.h"
+#include "sink/watch/watch.h"
 #include "sink/worker.h"
 
 NtSink *nt_sink_new(const NtSinkConfig *config)
@@ -25,6 +26,7 @@ gboolean nt_sink_open(NtSink *sink, GError **error)
     sink->writer = nt_writer_new(store);
     sink->set_aside = nt_set_aside_new(store);
     sink->directory = nt_directory_new(store);
+    sink->watch = nt_watch_new(store);
     sink->intake = nt_intake_new(sink);
     sink->audit_log = nt_audit_log_new(store, &config->key);
     sink->requests = nt_limiter_new(1000);
@@ -51,6 +53,7 @@ void nt_sink_free(NtSink *sink)
     g_clear_pointer(&sink->requests, nt_limiter_free);
     g_clear_pointer(&sink->audit_log, nt_audit_log_close);
     g_clear_pointer(&sink->intake, nt_intake_free);
+    g_clear_pointer(&sink->watch, nt_watch_free);
     g_clear_pointer(&sink->directory, nt_directory_free);
     g_clear_pointer(&sink->set_aside, nt_set_aside_free);
     g_clear_pointer(&sink->writer, nt_writer_free);

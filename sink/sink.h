@@ -11,6 +11,7 @@
 #include "sink/config.h"
 
 typedef struct NtIntake NtIntake;
+typedef struct NtWatch NtWatch;
 
 typedef struct {
     const NtSinkConfig *config;
@@ -20,6 +21,7 @@ typedef struct {
     NtSetAside *set_aside;
     NtDirectory *directory;
     NtIntake *intake;
+    NtWatch *watch;
     NtAtlasCache *atlas;
     GPtrArray *workers;
     NtAuditLog *audit_log;

@@ -1,7 +1,11 @@
 #include "sink/recount.h"
+#include "sink/watch/watch.h"
 #include "sink/worker.h"
 
 const NtWork *const nt_works[] = {
     &nt_recount_work,
+    &nt_history_work,
+    &nt_webhook_work,
+    &nt_reporters_work,
     NULL,
 };

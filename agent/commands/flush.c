@@ -2,6 +2,7 @@
 #include "agent/forward/forwarder.h"
 #include "agent/redact.h"
 #include "agent/spool/summary.h"
+#include "agent/watch/fetch.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/base/progress.h"
@@ -12,6 +13,7 @@ enum {
     /* A running agent does the sending, unless it gets nowhere for this long. */
     RUNNING_AGENT_PATIENCE_MS = 2000,
     LAST_HEARTBEAT_WAIT_MS = 5000,
+    WATCHLIST_STEP_MS = 50,
     REPAIRS_MAX = 3,
 };
 
@@ -126,6 +128,20 @@ static gboolean send_heartbeat(Flush *flush, GError **error)
     return refresh(flush, error);
 }
 
+/* Nor does a watchlist that cannot be had. */
+static void update_watchlist(Flush *flush)
+{
+    g_autoptr(NtFetch) fetch = nt_fetch_new(flush->settings, &flush->key);
+    const NtRoundsState *state = nt_rounds_state(nt_forwarder_rounds(flush->forwarder));
+    nt_progress_hide(flush->progress);
+    while (nt_fetch_step(fetch, state, WATCHLIST_STEP_MS)) {
+        if (nt_stop_requested() || nt_monotonic_ms() >= flush->deadline_ms) {
+            nt_agent_log("cannot update the watchlist: there was no time left");
+            return;
+        }
+    }
+}
+
 static gboolean check_outcome(const Flush *flush, GError **error)
 {
     const NtSpoolSummary *summary = &flush->summary;
@@ -154,6 +170,7 @@ static gboolean flush_spool(Flush *flush, GError **error)
         if (!deliver(flush, error) || !send_heartbeat(flush, error))
             return FALSE;
     } while (!is_delivered(flush));
+    update_watchlist(flush);
     return check_outcome(flush, error);
 }
 

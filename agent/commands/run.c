@@ -2,6 +2,7 @@
 #include "agent/forward/forwarder.h"
 #include "agent/intake/watcher.h"
 #include "agent/redact.h"
+#include "agent/watch/fetch.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 
@@ -13,8 +14,8 @@ enum {
     REOPEN_WAIT_US = 500000,
 };
 
-static gboolean forward(NtForwarder *forwarder, NtWatcher *watcher, const NtAgentSettings *settings,
-                        GError **error)
+static gboolean forward(NtForwarder *forwarder, NtFetch *fetch, NtWatcher *watcher,
+                        const NtAgentSettings *settings, GError **error)
 {
     NtRounds *rounds = nt_forwarder_rounds(forwarder);
     NtRoundsState *state = nt_rounds_state(rounds);
@@ -27,6 +28,7 @@ static gboolean forward(NtForwarder *forwarder, NtWatcher *watcher, const NtAgen
         state->clean_scan_ms = clean_scan_ms;
         if (!nt_forwarder_step(forwarder, TRUE, error))
             return FALSE;
+        nt_fetch_step(fetch, state, 0);
 
         gint64 now_ms = nt_monotonic_ms();
         if (!state->heartbeat_wanted)
@@ -52,7 +54,8 @@ static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, 
         return FALSE;
     g_autoptr(NtForwarder) forwarder = nt_forwarder_new(spool, settings, key);
     g_autoptr(NtWatcher) watcher = settings->inbox ? nt_watcher_start(settings, key) : NULL;
-    return forward(forwarder, watcher, settings, error);
+    g_autoptr(NtFetch) fetch = nt_fetch_new(settings, key);
+    return forward(forwarder, fetch, watcher, settings, error);
 }
 
 /* A spool that cannot be opened at the start is an error. Once damage has been met, it keeps

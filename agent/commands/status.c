@@ -5,7 +5,10 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/note/timestamp.h"
+#include "lib/watch/index.h"
+#include "lib/write/rows.h"
 
+#include <glib/gstdio.h>
 #include <jansson.h>
 
 static json_t *text_value(const char *text)
@@ -59,6 +62,22 @@ static json_t *describe(const NtAgentSettings *settings, const NtSpoolSummary *s
     return status;
 }
 
+static void describe_watchlist(const char *path, json_t *status)
+{
+    g_autoptr(NtWatchIndex) index = nt_watch_index_open(path, NULL);
+    GStatBuf file;
+    gboolean held = index && g_stat(path, &file) == 0;
+    json_object_set_new(
+        status, "watchlist_edition",
+        held ? json_sprintf("%012" G_GINT64_MODIFIER "x", nt_watch_index_edition(index))
+             : json_null());
+    json_object_set_new(status, "watchlist_entries",
+                        json_integer(held ? nt_watch_index_entries(index) : 0));
+    json_object_set_new(status, "watchlist_age_seconds",
+                        held ? json_integer(MAX(nt_now_ms() / 1000 - file.st_mtime, 0))
+                             : json_null());
+}
+
 static char *plain_text(const json_t *value, const char *absent)
 {
     if (json_is_integer(value))
@@ -75,43 +94,29 @@ static void print_table(json_t *status)
     json_object_foreach (status, name, value) {
         g_autofree char *label = g_strdelimit(g_strdup(name), "_", ' ');
         g_autofree char *text = plain_text(value, "-");
-        g_print("%-20s%s\n", label, text);
+        g_print("%-23s%s\n", label, text);
     }
 }
 
-static void print_csv(json_t *status)
+static void print_row(json_t *status, NtFormat format)
 {
-    g_autoptr(GString) header = g_string_new(NULL);
-    g_autoptr(GString) row = g_string_new(NULL);
+    g_autoptr(GPtrArray) columns = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     const char *name;
     json_t *value;
+    json_object_foreach (status, name, value)
+        g_ptr_array_add(columns, (gpointer)name);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    NtRows rows = nt_rows_start(out, format, (const char *const *)columns->pdata);
     json_object_foreach (status, name, value) {
         g_autofree char *text = plain_text(value, "");
-        g_autoptr(GString) cell = g_string_new(text);
-        if (*text && strchr("=+-@", *text))
-            g_string_prepend_c(cell, '\''); /* or a spreadsheet takes it for a formula */
-        g_string_replace(cell, "\"", "\"\"", 0);
-        const char *quote = strpbrk(text, ",\"") ? "\"" : "";
-        g_string_append_printf(header, ",%s", name);
-        g_string_append_printf(row, ",%s%s%s", quote, cell->str, quote);
+        if (json_is_boolean(value) && format == NT_FORMAT_JSON)
+            nt_rows_decimal(&rows, nt_slice_of_text(json_is_true(value) ? "true" : "false"));
+        else
+            (json_is_integer(value) ? nt_rows_decimal : nt_rows_text)(&rows,
+                                                                      nt_slice_of_text(text));
     }
-    g_print("%s\n%s\n", header->str + 1, row->str + 1);
-}
-
-static void print_json(json_t *status)
-{
-    char *line = json_dumps(status, JSON_COMPACT);
-    g_print("%s\n", line);
-    free(line);
-}
-
-typedef void (*Printer)(json_t *status);
-
-static Printer find_printer(const char *format)
-{
-    if (!format || g_str_equal(format, "table"))
-        return print_table;
-    return g_str_equal(format, "csv") ? print_csv : g_str_equal(format, "json") ? print_json : NULL;
+    g_print("%s", out->str);
 }
 
 int nt_agent_status(const char *config_path, char **argv)
@@ -129,8 +134,8 @@ int nt_agent_status(const char *config_path, char **argv)
     g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
     if (!settings)
         return nt_command_fail(error);
-    Printer print = find_printer(format);
-    if (!print) {
+    NtFormat chosen = NT_FORMAT_TABLE;
+    if (format && !nt_format_parse(format, &chosen, NULL)) {
         nt_agent_log("--format must be table, csv or json");
         return NT_EXIT_ERROR;
     }
@@ -140,7 +145,11 @@ int nt_agent_status(const char *config_path, char **argv)
         return nt_command_fail(error);
 
     json_t *status = describe(settings, &summary);
-    print(status);
+    describe_watchlist(settings->watchlist, status);
+    if (chosen == NT_FORMAT_TABLE)
+        print_table(status);
+    else
+        print_row(status, chosen);
     json_decref(status);
     return NT_EXIT_DONE;
 }

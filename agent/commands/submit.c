@@ -16,7 +16,7 @@ typedef struct {
     const NtAgentSettings *settings;
     NtProgress *progress;
     guint64 bytes_done, bytes_total;
-    guint64 records, added, problems;
+    guint64 records, added, problems, hits;
     guint files, refused, paused;
 } Submission;
 
@@ -32,6 +32,15 @@ static void take_problem(const char *message, gpointer user_data)
     if (submission->problems++ <= MESSAGES_MAX)
         tell(submission,
              submission->problems <= MESSAGES_MAX ? message : "more bad records are not listed");
+}
+
+static void take_hit(const NtRecord *record, const NtWatchHit *hit, gpointer user_data)
+{
+    Submission *submission = user_data;
+    g_autofree char *line = nt_hit_describe(record, hit);
+    submission->hits++;
+    nt_progress_hide(submission->progress);
+    g_print("%s\n", line);
 }
 
 static void take_progress(guint64 done, guint64 total, gpointer user_data)
@@ -90,6 +99,7 @@ static gboolean submit(Submission *submission, NtSpool *spool, char **paths, GEr
     const NtIntakeHandlers handlers = {.problem = take_problem,
                                        .progress = take_progress,
                                        .pause = wait_for_room,
+                                       .hit = take_hit,
                                        .user_data = submission};
     g_autoptr(NtIntake) intake = nt_intake_new(spool, submission->settings, &handlers);
     for (char **path = paths; *path; path++)
@@ -121,6 +131,9 @@ static void print_summary(const Submission *submission)
     if (submission->refused)
         g_string_append_printf(line, ", %u %s refused", submission->refused,
                                submission->refused == 1 ? "file" : "files");
+    if (submission->hits)
+        g_string_append_printf(line, ", %" G_GUINT64_FORMAT " watchlist %s", submission->hits,
+                               submission->hits == 1 ? "hit" : "hits");
     g_printerr("%s\n", line->str);
 }
 
@@ -134,6 +147,7 @@ int nt_agent_submit(const char *config_path, char **argv)
     const NtCommandLine line = {
         "submit FILE...",
         "Spools FSN, CSV and JSON Lines files (- is standard input) and leaves them in place.\n"
+        "Prints a line for each watchlist hit.\n"
         "Exits with 2 if a file is refused or has bad records; the good records are kept.",
         options};
     g_autoptr(GError) error = NULL;

@@ -22,8 +22,8 @@ struct NtRounds {
     NtCoverage *coverage;
     GArray *expected; /* NtBlockRef */
     gint64 poll_at_ms, audit_at_ms, heartbeat_at_ms;
-    gint64 activity_ms;       /* the last hand-over or confirmation */
-    gint64 sink_ms, heard_ms; /* of the last receipt */
+    gint64 activity_ms; /* the last hand-over or confirmation */
+    gint64 heard_ms;    /* of the last receipt */
     gint64 echoed_ms;
     gint64 review_ms; /* when a round began that has ended and is not yet reviewed; else 0 */
 
@@ -101,7 +101,7 @@ static gboolean begin_round(NtRounds *rounds, gint64 now_ms, GError **error)
 static gboolean may_beat(const NtRounds *rounds, const NtQuestion *question, gint64 now_ms)
 {
     return question->current && rounds->state.audited && rounds->scope != NT_ASK_WITNESSES &&
-           now_ms >= rounds->heartbeat_at_ms && rounds->sink_ms != rounds->echoed_ms &&
+           now_ms >= rounds->heartbeat_at_ms && rounds->state.sink_ms != rounds->echoed_ms &&
            now_ms - rounds->heard_ms < ECHO_AGE_MS_MAX;
 }
 
@@ -115,7 +115,7 @@ static gboolean ask(NtRounds *rounds, gint64 now_ms, GError **error)
         if (!nt_coverage_heartbeat(rounds->coverage, rounds->spool, question->stream, nt_now_ms(),
                                    rounds->state.clean_scan_ms, &report->heartbeat, error))
             return FALSE;
-        report->heartbeat.echo_ms = rounds->echoed_ms = rounds->sink_ms;
+        report->heartbeat.echo_ms = rounds->echoed_ms = rounds->state.sink_ms;
         rounds->heartbeat_at_ms = G_MAXINT64;
     }
     rounds->report_digest =
@@ -177,7 +177,8 @@ static gboolean end_round(NtRounds *rounds, gint64 now_ms, GError **error)
     rounds->audit_at_ms = now_ms + AUDIT_EVERY_MS;
     rounds->state.audited = TRUE;
     /* Only blocks that were just found in the store expire, and by the sink's clock. */
-    return nt_spool_expire(rounds->spool, rounds->sink_ms - rounds->wire->settings->keep_ms, error);
+    return nt_spool_expire(rounds->spool, rounds->state.sink_ms - rounds->wire->settings->keep_ms,
+                           error);
 }
 
 gboolean nt_rounds_finish(NtRounds *rounds, const NtReply *reply, gint64 now_ms, GError **error)
@@ -192,7 +193,8 @@ gboolean nt_rounds_finish(NtRounds *rounds, const NtReply *reply, gint64 now_ms,
         return abandon_round(rounds, now_ms);
 
     nt_route_succeeded(&rounds->state.route);
-    rounds->sink_ms = receipt->sink_ms;
+    rounds->state.sink_ms = receipt->sink_ms;
+    rounds->state.watch_edition = receipt->watch_edition;
     rounds->heard_ms = now_ms;
     rounds->with_heartbeat = FALSE;
     rounds->state.heartbeat_wanted = rounds->heartbeat_at_ms != G_MAXINT64;

@@ -13,7 +13,8 @@ typedef struct {
     gboolean answered; /* at least once, well or badly */
     gboolean audited;  /* every kept block has been checked, and no loss has shown since */
     gboolean heartbeat_wanted;
-    gint64 clean_scan_ms; /* the owner sets this; see nt_coverage_heartbeat() */
+    gint64 clean_scan_ms;          /* the owner sets this; see nt_coverage_heartbeat() */
+    gint64 sink_ms, watch_edition; /* of the last receipt; 0 before the first */
 } NtRoundsState;
 
 /* Borrows its arguments. Its requests have a NULL tag. */

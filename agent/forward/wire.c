@@ -32,25 +32,33 @@ NtDigest nt_wire_post_report(NtWire *wire, guint url, const NtStreamId *stream,
     return nt_digest(envelope.content);
 }
 
-static gboolean open_receipt(const NtWire *wire, const NtReply *reply, NtEnvelope *envelope,
-                             GError **error)
+void nt_wire_post_watch_request(NtWire *wire, guint url, NtSlice content)
 {
+    NtEnvelope envelope = {.kind = NT_ENVELOPE_WATCH_REQUEST, .content = content};
+    post(wire, url, "v1/watched", &envelope, NULL);
+}
+
+gboolean nt_wire_open(const NtWire *wire, const NtReply *reply, NtEnvelopeKind kind,
+                      NtEnvelope *envelope, GError **error)
+{
+    const char *what = kind == NT_ENVELOPE_RECEIPT ? "receipt" : "watchlist";
     g_autoptr(GError) cause = NULL;
     if (!nt_reply_check(reply, &cause))
         return nt_fail(error,
                        reply->status == HTTP_FORBIDDEN ? NT_ERROR_DENIED : NT_ERROR_UNAVAILABLE,
                        "%s", cause->message);
-    if (!nt_envelope_open(nt_slice_of_buffer(reply->body), NT_ENVELOPE_RECEIPT, envelope, &cause))
-        return nt_fail(error, NT_ERROR_UNAVAILABLE, "the answer is no receipt: %s", cause->message);
+    if (!nt_envelope_open(nt_slice_of_buffer(reply->body), kind, envelope, &cause))
+        return nt_fail(error, NT_ERROR_UNAVAILABLE, "the answer is no %s: %s", what,
+                       cause->message);
     return nt_envelope_signed_by(envelope, &wire->settings->sink_public_key) ||
-           nt_fail(error, NT_ERROR_UNAVAILABLE, "the receipt is not signed with sink_public_key");
+           nt_fail(error, NT_ERROR_UNAVAILABLE, "the %s is not signed with sink_public_key", what);
 }
 
 NtReceipt *nt_wire_receipt(const NtWire *wire, const NtReply *reply, const NtDigest *report_digest,
                            GError **error)
 {
     NtEnvelope envelope;
-    if (!open_receipt(wire, reply, &envelope, error))
+    if (!nt_wire_open(wire, reply, NT_ENVELOPE_RECEIPT, &envelope, error))
         return NULL;
     g_autoptr(NtReceipt) receipt = nt_receipt_decode(envelope.content, error);
     if (receipt && memcmp(&receipt->report_digest, report_digest, sizeof *report_digest) != 0) {

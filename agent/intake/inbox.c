@@ -87,6 +87,12 @@ static void take_problem(const char *message, gpointer user_data)
         add_problem(inbox, inbox->problem_count <= PROBLEMS_LISTED_MAX ? message : "and more");
 }
 
+static void log_hit(const NtRecord *record, const NtWatchHit *hit, gpointer user_data G_GNUC_UNUSED)
+{
+    g_autofree char *line = nt_hit_describe(record, hit);
+    g_message("%s", line);
+}
+
 NtInbox *nt_inbox_new(NtSpool *spool, const NtAgentSettings *settings, const NtSigningKey *key,
                       const gint *cancelled, GError **error)
 {
@@ -94,6 +100,8 @@ NtInbox *nt_inbox_new(NtSpool *spool, const NtAgentSettings *settings, const NtS
     const NtIntakeHandlers handlers = {.problem = take_problem,
                                        .pause = pause_intake,
                                        .cancelled = is_cancelled,
+                                       .hit = log_hit,
+                                       .hits_of_new_records_only = TRUE,
                                        .user_data = inbox};
     *inbox = (NtInbox){
         .spool = spool,

@@ -1,6 +1,7 @@
 #include "agent/intake/intake.h"
 
 #include "agent/intake/chain.h"
+#include "agent/intake/rename.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/block/payload.h"
@@ -23,7 +24,8 @@ typedef struct {
     guint64 committed; /* how many of them a position covers */
     guint64 added;
     guint64 problems, problems_told;
-    gboolean differs; /* from the input that `known` describes */
+    guint64 records_matched; /* against the watchlist, by this pass or the one before */
+    gboolean differs;        /* from the input that `known` describes */
 } Pass;
 
 struct NtIntake {
@@ -33,6 +35,7 @@ struct NtIntake {
     NtPacker *packers[2]; /* ordinary, urgent */
     NtSpoolBatch batch;
     NtChain *chain;
+    NtLookout lookout;
     Pass pass;
     gboolean failed;
     GHashTable *latest_ms; /* by device */
@@ -50,6 +53,7 @@ NtIntake *nt_intake_new(NtSpool *spool, const NtAgentSettings *settings,
         .handlers = *handlers,
         .packers = {nt_packer_new(), nt_packer_new()},
         .chain = nt_chain_new(),
+        .lookout = {settings->watchlist},
         .latest_ms = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .device = g_string_new(NULL),
     };
@@ -63,6 +67,7 @@ void nt_intake_free(NtIntake *intake)
     nt_packer_free(intake->packers[TRUE]);
     nt_spool_batch_clear(&intake->batch);
     nt_chain_free(intake->chain);
+    nt_lookout_clear(&intake->lookout);
     g_hash_table_unref(intake->latest_ms);
     g_string_free(intake->device, TRUE);
     g_free(intake);
@@ -146,6 +151,17 @@ static gboolean pack(NtIntake *intake, const NtRecord *record, GError **error)
            nt_intake_commit(intake, error);
 }
 
+static void look_out(NtIntake *intake, const NtRecord *record)
+{
+    const NtIntakeHandlers *handlers = &intake->handlers;
+    Pass *pass = &intake->pass;
+    if (!handlers->hit || pass->records <= pass->records_matched ||
+        (handlers->hits_of_new_records_only && pass->records <= pass->known.records))
+        return;
+    pass->records_matched = pass->records;
+    nt_lookout_match(&intake->lookout, record, handlers->hit, handlers->user_data);
+}
+
 static gboolean take_record(const NtRecord *record, gpointer user_data, GError **error)
 {
     NtIntake *intake = user_data;
@@ -164,6 +180,7 @@ static gboolean take_record(const NtRecord *record, gpointer user_data, GError *
             return FALSE;
         }
     }
+    look_out(intake, record);
     if (pass->records > pass->known.records)
         return pack(intake, record, error);
     if (pass->records == pass->known.records) {
@@ -202,17 +219,18 @@ static gboolean read_file(NtIntake *intake, FILE *file, const char *name, gboole
     off_t start = ftello(file);
     *pass = (Pass){.may_skip = start >= 0};
     nt_chain_reset(intake->chain);
-    gboolean read = nt_read_captures(file, name, &options, &handlers, summary, error);
+    gboolean read =
+        nt_read_renaming(intake->settings, file, name, &options, &handlers, summary, error);
     if (intake->failed || !(pass->differs || pass->records < pass->known.records))
         return read;
 
     g_clear_error(error);
-    *pass = (Pass){.problems_told = pass->problems};
+    *pass = (Pass){.problems_told = pass->problems, .records_matched = pass->records_matched};
     nt_chain_reset(intake->chain);
     clearerr(file);
     if (fseeko(file, start, SEEK_SET) != 0)
         return nt_fail_errno(error, name);
-    return nt_read_captures(file, name, &options, &handlers, summary, error);
+    return nt_read_renaming(intake->settings, file, name, &options, &handlers, summary, error);
 }
 
 NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, gboolean may_grow,
@@ -224,6 +242,8 @@ NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, gboolean may_g
         nt_fail_errno(error, path);
         return NT_INTAKE_UNREADABLE;
     }
+    if (intake->handlers.hit && intake->lookout.path)
+        nt_lookout_refresh(&intake->lookout);
     GError *cause = NULL;
     gboolean read =
         read_file(intake, file, path ? path : "standard input", may_grow, &summary->read, &cause);

@@ -5,6 +5,7 @@
 
 #include "agent/settings.h"
 #include "agent/spool/spool.h"
+#include "agent/watch/lookout.h"
 #include "lib/read/captures.h"
 
 typedef struct NtIntake NtIntake;
@@ -17,6 +18,9 @@ typedef struct {
     gboolean (*pause)(const GError *cause, gpointer user_data);
     /* Asked now and then; TRUE fails the read. */
     gboolean (*cancelled)(gpointer user_data);
+    /* A record fits the watchlist. It may not be committed yet. */
+    NtWatchHitFunc hit;
+    gboolean hits_of_new_records_only;
     gpointer user_data;
 } NtIntakeHandlers;
 

@@ -14,6 +14,9 @@ typedef enum {
     NT_ENVELOPE_BLOCK = 1,   /* agent to sink: holds a payload */
     NT_ENVELOPE_REPORT = 2,  /* agent to sink: holds an NtReport */
     NT_ENVELOPE_RECEIPT = 3, /* sink to agent: holds an NtReceipt */
+    /* These two hold what lib/watch/download.h says. */
+    NT_ENVELOPE_WATCH_REQUEST = 4,
+    NT_ENVELOPE_WATCH_PAGE = 5,
 } NtEnvelopeKind;
 
 typedef struct {

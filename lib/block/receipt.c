@@ -130,6 +130,8 @@ GBytes *nt_receipt_encode(const NtReceipt *receipt)
     g_autoptr(json_t) json =
         json_pack("{so sI so sb}", "report", nt_json_hex(&receipt->report_digest, sizeof(NtDigest)),
                   "time", (json_int_t)receipt->sink_ms, "blocks", blocks, "more", receipt->more);
+    if (receipt->watch_edition)
+        json_object_set_new(json, "watchlist", json_integer(receipt->watch_edition));
     return nt_json_bytes(json);
 }
 
@@ -155,6 +157,7 @@ NtReceipt *nt_receipt_decode(NtSlice content, GError **error)
         return NULL;
     g_autoptr(NtReceipt) receipt = nt_receipt_new();
     receipt->sink_ms = nt_json_int(json, "time");
+    receipt->watch_edition = nt_json_int(json, "watchlist");
     receipt->more = nt_json_true(json, "more");
     if (!nt_unhex(nt_json_text(json, "report"), &receipt->report_digest, sizeof(NtDigest)) ||
         !decode_entries(json_object_get(json, "blocks"), receipt->entries)) {

@@ -46,6 +46,7 @@ typedef struct {
 typedef struct {
     NtDigest report_digest; /* of the report's content */
     gint64 sink_ms;
+    gint64 watch_edition; /* of the watchlists; 0 while there is none */
     /* NtReceiptEntry by rising number, from the report's `from` on; the array frees the reasons.
      * A number that a restored agent used twice has an entry for each digest. */
     GArray *entries;

@@ -13,6 +13,13 @@ typedef enum {
     NT_KIND_AUDIT_END = 'L',
     NT_KIND_AUDIT_START = 'M',
     NT_KIND_LOGIN_ATTEMPTS = 'T',
+    /* A backup copies these from the last to the first, and all of them after the receipts. */
+    NT_KIND_SHARED_DEVICE = 'U',
+    NT_KIND_ALERT = 'V',
+    NT_KIND_ALERT_UNSENT = 'W',
+    NT_KIND_REPORTER = 'X',
+    NT_KIND_WATCH_PAGE = 'Y',
+    NT_KIND_WATCHLIST = 'Z',
     NT_KIND_AGENT = 'a',
     NT_KIND_BRANCH = 'b',
     NT_KIND_DEVICE = 'd',

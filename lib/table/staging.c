@@ -68,6 +68,8 @@ static void stage_record(Pass *pass, const NtRecord *record, guint32 changed)
         return; /* This pass now only gathers names. */
 
     pass->staged->records++;
+    if (pass->source->staging)
+        pass->source->staging(record, pass->source->user_data);
     nt_journal_writer_add(pass->journal, record, pass->codes.device, changed);
     NtFamily family = nt_serial_family(&record->serial);
     if (family == NT_FAMILY_JOURNAL)

@@ -10,6 +10,8 @@ typedef struct {
     /* Optional. The records of a device that it refuses are left out. */
     gboolean (*may_report)(NtSlice device, gpointer user_data);
     gpointer user_data;
+    /* Optional. Gets each record that is staged, at least once. */
+    void (*staging)(const NtRecord *record, gpointer user_data);
 } NtSource;
 
 typedef struct {

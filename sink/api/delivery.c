@@ -2,29 +2,51 @@
 #include "lib/base/program.h"
 #include "lib/table/agent_state.h"
 #include "lib/table/receipts.h"
+#include "lib/watch/download.h"
 #include "sink/access/agents.h"
 #include "sink/api/routes.h"
 #include "sink/intake.h"
+#include "sink/watch/watch.h"
 
 /* As from Flume's HTTP source, 200 says only that the event is durable. The receipt says more. */
 static gboolean answer_blocks(NtCall *call, GError **error)
 {
-    NtSlice event = nt_slice_of_buffer(call->body);
-    return nt_intake_events(call->sink->intake, &event, 1, NULL, error);
+    return nt_intake_posted(call->sink->intake, nt_slice_of_buffer(call->body), call->address,
+                            error);
+}
+
+static gboolean open_signed(NtCall *call, NtEnvelopeKind kind, NtEnvelope *envelope, GError **error)
+{
+    if (!nt_envelope_open(nt_slice_of_buffer(call->body), kind, envelope, error))
+        return FALSE;
+    g_autoptr(json_t) agent = nt_agent_of_envelope(call->sink->directory, envelope, error);
+    return agent != NULL;
+}
+
+static gboolean answer_signed(NtCall *call, NtEnvelope request, NtEnvelopeKind kind,
+                              GBytes *content)
+{
+    request.kind = kind;
+    request.content = nt_slice_of_bytes(content);
+    g_autoptr(GBytes) sealed = nt_envelope_seal(&request, &call->sink->config->key);
+    call->content_type = "application/octet-stream";
+    nt_put_slice(call->answer, nt_slice_of_bytes(sealed));
+    return TRUE;
 }
 
 static gboolean answer_receipts(NtCall *call, GError **error)
 {
     NtEnvelope envelope;
-    if (!nt_envelope_open(nt_slice_of_buffer(call->body), NT_ENVELOPE_REPORT, &envelope, error))
+    if (!open_signed(call, NT_ENVELOPE_REPORT, &envelope, error))
         return FALSE;
-    g_autoptr(json_t) agent = nt_agent_of_envelope(call->sink->directory, &envelope, error);
-    g_autoptr(NtReport) report = agent ? nt_report_decode(envelope.content, error) : NULL;
-    if (!report)
+    g_autoptr(NtReport) report = nt_report_decode(envelope.content, error);
+    g_autoptr(NtWatchSnapshot) watched = report ? nt_watch_get(call->sink->watch, error) : NULL;
+    if (!watched)
         return FALSE;
 
     g_autoptr(NtReceipt) receipt = nt_receipt_new();
     receipt->report_digest = envelope.digest;
+    receipt->watch_edition = watched->edition;
     receipt->sink_ms = nt_now_ms();
     NtStore *store = call->sink->tables->store;
     if (report->has_heartbeat &&
@@ -35,16 +57,30 @@ static gboolean answer_receipts(NtCall *call, GError **error)
         return FALSE;
 
     g_autoptr(GBytes) content = nt_receipt_encode(receipt);
-    envelope.kind = NT_ENVELOPE_RECEIPT;
-    envelope.content = nt_slice_of_bytes(content);
-    g_autoptr(GBytes) sealed = nt_envelope_seal(&envelope, &call->sink->config->key);
-    call->content_type = "application/octet-stream";
-    nt_put_slice(call->answer, nt_slice_of_bytes(sealed));
-    return TRUE;
+    return answer_signed(call, envelope, NT_ENVELOPE_RECEIPT, content);
+}
+
+static gboolean answer_watched(NtCall *call, GError **error)
+{
+    NtEnvelope envelope;
+    guint64 offset;
+    if (!open_signed(call, NT_ENVELOPE_WATCH_REQUEST, &envelope, error) ||
+        !nt_watch_request_decode(envelope.content, &offset, error))
+        return FALSE;
+    g_autoptr(NtWatchSnapshot) watched = nt_watch_get(call->sink->watch, error);
+    if (!watched)
+        return FALSE;
+    NtCursor index = nt_cursor(nt_slice_of_bytes(watched->bytes));
+    NtWatchPageHead head = {envelope.digest, watched->edition, index.left};
+    nt_take(&index, offset);
+    g_autoptr(GBytes) content =
+        nt_watch_page_encode(&head, nt_take(&index, MIN(index.left, NT_WATCH_PAGE_BYTES)));
+    return answer_signed(call, envelope, NT_ENVELOPE_WATCH_PAGE, content);
 }
 
 const NtRoute nt_delivery_routes[] = {
     {"POST", "/v1/blocks", NT_ROLE_NOBODY, answer_blocks, "agent", NT_ENVELOPE_BYTES_MAX},
     {"POST", "/v1/receipts", NT_ROLE_NOBODY, answer_receipts, "agent", NT_ENVELOPE_BYTES_MAX},
+    {"POST", "/v1/watched", NT_ROLE_NOBODY, answer_watched, "agent", NT_ENVELOPE_BYTES_MAX},
     {0},
 };

@@ -20,6 +20,8 @@ extern const NtRoute nt_coverage_routes[];
 extern const NtRoute nt_registry_routes[];
 extern const NtRoute nt_image_routes[];
 extern const NtRoute nt_backup_routes[];
+extern const NtRoute nt_watchlists_routes[];
+extern const NtRoute nt_alerts_routes[];
 extern const NtRoute nt_verify_routes[];
 extern const NtRoute nt_audit_log_routes[];
 extern const NtRoute nt_enrolment_routes[];

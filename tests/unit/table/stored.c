@@ -43,7 +43,7 @@ guint64 store_records(const NtRecord *records, guint count, gint64 received_ms)
 
     g_autoptr(NtBatch) batch = nt_batch_new();
     g_auto(NtStaged) staged = {0};
-    NtSource source = {"agent", is_not_foreign, NULL};
+    NtSource source = {.name = "agent", .may_report = is_not_foreign};
     assert_ok(nt_stage_records(tables, &unpacker, &source, batch, &staged, &error));
     assert_ok(nt_store_put(tables->store, batch, &error));
     return staged.records;

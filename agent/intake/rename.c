@@ -1,0 +1,55 @@
+#include "agent/intake/rename.h"
+
+#include "lib/read/ordinals.h"
+
+typedef struct {
+    const NtAgentSettings *settings;
+    const NtReadHandlers *handlers;
+    NtOrdinals *ordinals;
+    GString *id;
+} Renaming;
+
+static gboolean rename_record(const NtRecord *record, gpointer user_data, GError **error)
+{
+    Renaming *renaming = user_data;
+    const NtAgentSettings *settings = renaming->settings;
+    nt_put_slice(g_string_truncate(renaming->id, 0), record->text[NT_TEXT_DEVICE]);
+    const char *listed =
+        settings->device_ids ? g_hash_table_lookup(settings->device_ids, renaming->id->str) : NULL;
+    NtRecord renamed = *record;
+    if (listed || settings->device)
+        renamed.text[NT_TEXT_DEVICE] = nt_slice_of_text(listed ? listed : settings->device);
+    return nt_ordinals_add(renaming->ordinals, &renamed, error);
+}
+
+static void pass_problem(const char *message, gpointer user_data)
+{
+    const NtReadHandlers *handlers = ((Renaming *)user_data)->handlers;
+    if (handlers->problem)
+        handlers->problem(message, handlers->user_data);
+}
+
+static void pass_progress(guint64 done, guint64 total, gpointer user_data)
+{
+    const NtReadHandlers *handlers = ((Renaming *)user_data)->handlers;
+    if (handlers->progress)
+        handlers->progress(done, total, handlers->user_data);
+}
+
+gboolean nt_read_renaming(const NtAgentSettings *settings, FILE *file, const char *name,
+                          const NtReadOptions *options, const NtReadHandlers *handlers,
+                          NtReadSummary *summary, GError **error)
+{
+    if (!settings->device && !settings->device_ids)
+        return nt_read_captures(file, name, options, handlers, summary, error);
+    g_autoptr(GString) id = g_string_new(NULL);
+    g_autoptr(NtOrdinals) ordinals =
+        nt_ordinals_new(options->distinct_in_memory, handlers->record, handlers->user_data);
+    Renaming renaming = {settings, handlers, ordinals, id};
+    const NtReadHandlers outer = {.record = rename_record,
+                                  .problem = pass_problem,
+                                  .progress = pass_progress,
+                                  .user_data = &renaming};
+    return nt_read_captures(file, name, options, &outer, summary, error) &&
+           nt_ordinals_finish(ordinals, error);
+}
