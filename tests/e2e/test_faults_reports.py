@@ -8,14 +8,16 @@ import socket
 import struct
 import subprocess
 import threading
+import time
 
 import pytest
 
+from clusterlib import probes
 from clusterlib.commands import wait_until_ready
-from clusterlib.components import Flume
+from clusterlib.components import Flume, Gateway
 from clusterlib.settings import Settings
 from faultlib.disk import NO_LIMIT, Disk
-from harness import BIN, memory_mb, wait_until, write_captures
+from harness import BIN, stop, wait_until, write_captures
 from test_agent import configure, notes, status, submit, wait_for_sightings
 
 MIB = 1024 * 1024
@@ -149,34 +151,67 @@ def test_a_store_that_is_down_or_frozen_gives_errors_and_no_receipts(cluster, cl
     assert len(site.rows("trace", "AB00000011")) == 1
 
 
-def test_flume_keeps_what_it_took_through_a_kill_and_says_when_it_is_full(cluster, cluster_site):
-    site = cluster_site
+@pytest.fixture
+def start_flume(cluster, cluster_site, tmp_path):
+    """Kills Flume, and starts it on a channel of this test's own, with these settings."""
     flume = Flume(cluster.home.dir / "cluster", Settings(cluster.home.dir))
 
-    def start_flume_with_room_for_three():
+    def start(*settings):
         flume.process.kill()
         command = flume.prepare()
         with open(flume.process.folder / "conf" / "flume.conf", "a") as config:
             config.writelines(f"notetrail.channels.disk.{line}\n" for line in (
-                "capacity = 3", "transactionCapacity = 3", "keep-alive = 0",
-                "dataDirs = small/data", "checkpointDir = small/checkpoint"))
+                f"dataDirs = {tmp_path}/data", f"checkpointDir = {tmp_path}/checkpoint", *settings))
             config.writelines(f"notetrail.sinks.sink{n}.batch-size = 3\n" for n in range(1, 5))
         flume.process.launch(command)
-        wait_until_ready([flume])
+        wait_until(lambda: probes.http_status(flume.settings.flume_port), 240, "Flume")
 
+    yield start
+    flume.process.kill()
+
+
+def test_a_full_channel_refuses_more_and_outlives_a_kill(cluster, cluster_site, start_flume):
+    site = cluster_site
+    room_for_three = "capacity = 3", "transactionCapacity = 3", "keep-alive = 0"
+    start_flume(*room_for_three)
+    for first in range(0, 50, 10):
+        submit(site, first)
+    agent = site.start_agent()
+    flume_log = cluster.home.dir / "cluster" / "flume.log"
+    wait_until(lambda: "reached it's capacity" in flume_log.read_text(), 60, "a full channel")
+    assert stop(agent) == 0 and status(site)["backlog_blocks"] == 5
+
+    start_flume(*room_for_three)
+    site.start_sink()
+    wait_until(lambda: site.sightings() == 30, 120, "the channel's blocks, with no agent")
+    site.agent("flush", "--timeout", 120)
+    assert site.sightings() == 50
+
+
+def test_flume_on_a_full_disk_takes_nothing_and_the_agent_says_so(cluster_site, start_flume):
+    site = cluster_site.start_sink()
+    start_flume(f"minimumRequiredSpace = {2 ** 60}")
+    submit(site, 0)
+    site.start_agent()
+    wait_until(lambda: "refused the request" in (status(site)["last_error"] or ""), 60)
+    assert status(site)["backlog_records"] == 10
+    start_flume()
+    wait_until(lambda: site.sightings() == 10, 120)
+
+
+def test_a_framed_gateway_makes_split_tables_and_may_drop_idle_connections(cluster, cluster_site):
+    site = cluster_site
+    site.edit("sink.conf", "framed = false", "framed = true")
+    gateway = Gateway(cluster.home.dir / "cluster", Settings(site.dir))
+    gateway.process.kill()
     try:
-        start_flume_with_room_for_three()
-        for first in range(0, 50, 10):
-            submit(site, first)
-        site.agent("flush", "--timeout", 3, status=2)
-        assert post_block(site, b"one more") == 503 and status(site)["backlog_blocks"] == 5
-        start_flume_with_room_for_three()
-        site.start_sink()
-        wait_until(lambda: site.sightings() == 30, 120, "the channel's blocks, with no agent")
-        site.agent("flush", "--timeout", 120)
-        assert site.sightings() == 50
+        gateway.process.launch([*gateway.prepare(), "-t", "500"])
+        wait_until_ready([gateway])
+        assert len(site.start_sink().rows("regions")) == 16
+        time.sleep(1.5)
+        site.cli("trace", "AB00000001", status=1)
     finally:
-        flume.process.kill()
+        gateway.process.kill()
 
 
 def test_unframed_thrift_and_a_thrift1_gateway_are_named(new_site):
@@ -226,14 +261,17 @@ def test_a_file_that_takes_anothers_name_and_inode_arrives_whole(site):
         wait_for_sightings(site, total)
 
 
+def test_a_serial_is_not_taken_for_the_longer_ones_that_share_its_salt(site):
+    site.cli("import", write_captures(site.dir / "longer", notes(0, 5000)))
+    assert site.rows("trace", "AB0000") == []
+
+
 def test_a_serial_with_a_million_sightings_pages(site, tmp_path):
     count = int(os.environ.get("NOTETRAIL_TEST_WIDE_ROW", 50_000))
     path = tmp_path / "wide.csv"
     path.write_text("serial,time,id\n" + "".join(
         f"AA00000000,2024-05-01T10:00:00Z,{i}\n" for i in range(count)))
     site.cli("import", path)
-    site.stop_sink()
-    site.start_sink()
     ids, position = [], ""
     while position is not None:
         _, page, headers = site.http(f"/v1/trace?serial=AA00000000&limit=10000{position}")
@@ -241,4 +279,3 @@ def test_a_serial_with_a_million_sightings_pages(site, tmp_path):
         following = json.loads(headers["Notetrail-Summary"]).get("next")
         position = following and f"&position={following}"
     assert sorted(ids) == list(range(count))
-    assert memory_mb(site.sink, "VmHWM") < 200

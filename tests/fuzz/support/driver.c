@@ -1,9 +1,15 @@
 /* libFuzzer's entry points. tools/fuzz names the folders in the environment. */
 #include "fuzz.h"
 
+static void ignore(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                   const char *message G_GNUC_UNUSED, gpointer user_data G_GNUC_UNUSED)
+{
+}
+
 int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED)
 {
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
+    g_log_set_handler(NULL, G_LOG_LEVEL_MESSAGE, ignore, NULL);
     if (g_getenv("NOTETRAIL_FUZZ_CORPUS"))
         fuzz_make_seeds();
     return 0;
