@@ -4,6 +4,7 @@ import http.client
 import json
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 from . import BIN, ROOT, Broken, wait_until
@@ -128,7 +129,15 @@ class Sink(Machine):
                    worst_status=worst_status)
 
     def lookup(self, serials: str) -> str:
-        return self.cli("lookup", "-", "--format", "csv", stdin=serials, worst_status=1)
+        """HBase may take writes while some of its regions are still opening."""
+        deadline = time.monotonic() + START_SECONDS
+        while True:
+            try:
+                return self.cli("lookup", "-", "--format", "csv", stdin=serials, worst_status=1)
+            except Broken as refusal:
+                if "HTTP 503" not in str(refusal) or time.monotonic() > deadline:
+                    raise
+                time.sleep(1)
 
     def sightings(self) -> int:
         lines = self.cli("regions", "--format", "json").splitlines()
