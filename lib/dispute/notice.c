@@ -13,7 +13,7 @@ static const char style[] =
     "dt,small{color:#444}dd{margin:0}"
     ".verdict{border:.5mm solid;padding:2mm 3mm;margin-top:4mm}.verdict h2{font-size:14pt;margin:0}"
     ".images{display:grid;grid-template-columns:repeat(3,1fr);gap:2mm}"
-    "figure{margin:0;font-family:monospace}img{display:block;max-width:100%;max-height:10mm}"
+    "figure{margin:0;font-family:monospace}img{display:block;max-width:85%;max-height:10mm}"
     "ul{display:grid;grid-template-columns:repeat(6,1fr);list-style:none;margin:0;padding:0;"
     "font:9pt/1.3 monospace}ul.dense{grid-template-columns:repeat(9,1fr);font:7pt/1.15 monospace}"
     "footer{display:flex;gap:8mm;margin-top:7mm;break-inside:avoid}footer div{flex:1}"

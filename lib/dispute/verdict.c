@@ -10,14 +10,14 @@ enum {
     CHOICES_MAX = 200,
     MATCHES_MAX = 200,
     NOTES_LISTED_MAX = 5000,
+    LOSSES = 1 << NT_GAP_BLOCKS_LOST | 1 << NT_GAP_SPOOL_REPLACED | 1 << NT_GAP_FILE_REFUSED,
 };
 
 typedef struct {
     NtDisputed *note;
     const NtFleet *fleet;
     const json_t *set_aside;
-    const NtFilter
-        *blind_pick; /* the period, if nothing but it and a place picked the withdrawal */
+    const NtFilter *pick; /* what narrowed the list down, if no reference was given */
     const NtWithdrawal *withdrawal;
     json_t *evidence, *reasons;
     /* What the withdrawal's notes say. */
@@ -69,8 +69,6 @@ static gboolean has_set_aside(const Trial *trial, const NtFleetDevice *device)
 /* The device's clock may be wrong, so a loss at the time received counts too. */
 static guint gaps_around(const Trial *trial, gint64 from_ms, gint64 to_ms)
 {
-    const guint losses =
-        1U << NT_GAP_BLOCKS_LOST | 1U << NT_GAP_SPOOL_REPLACED | 1U << NT_GAP_FILE_REFUSED;
     const GArray *entries = trial->withdrawal->entries;
     const NtFleetDevice *device =
         fleet_device(trial->fleet, trial->withdrawal->head.text[NT_TEXT_DEVICE]);
@@ -79,23 +77,26 @@ static guint gaps_around(const Trial *trial, gint64 from_ms, gint64 to_ms)
     for (guint i = 0; i < entries->len; i++) {
         const NtRecord *record = &g_array_index(entries, NtEntry, i).record;
         is_unsure |= record->time_ms == NT_TIME_UNKNOWN;
-        reasons |= gaps_in(device, record->received_ms, record->received_ms) & losses;
+        reasons |= gaps_in(device, record->received_ms, record->received_ms) & LOSSES;
     }
     return reasons | (is_unsure ? 1U << NT_GAP_UNKNOWN : 0);
 }
 
-/* Whether all is reported from each device at which the customer may have been. */
+/* Whether the customer's withdrawal cannot be another one that is missing. A card or an amount is
+ * trusted unless data is known to be lost; a time and a place alone need full coverage. */
 static gboolean is_pick_safe(const Trial *trial)
 {
-    const NtFilter *pick = trial->blind_pick;
+    const NtFilter *pick = trial->pick;
+    guint harmful =
+        pick->text[NT_TEXT_ACCOUNT].len || pick->text[NT_TEXT_AMOUNT].len ? LOSSES : G_MAXUINT;
     for (guint i = 0; !pick->text[NT_TEXT_DEVICE].len && i < trial->fleet->devices->len; i++) {
         const NtFleetDevice *device = trial->fleet->devices->pdata[i];
         const char *branch = nt_device_attribute(device->entry, "branch", pick->from_ms);
         if ((!branch || nt_slice_equal(nt_slice_of_text(branch), pick->text[NT_TEXT_BRANCH])) &&
-            gaps_in(device, pick->from_ms, pick->to_ms))
+            (gaps_in(device, pick->from_ms, pick->to_ms) & harmful))
             return FALSE;
     }
-    return gaps_around(trial, pick->from_ms, pick->to_ms) == 0;
+    return (gaps_around(trial, pick->from_ms, pick->to_ms) & harmful) == 0;
 }
 
 static void weigh_note(Trial *trial, const NtRecord *record, NtMatch match)
@@ -164,10 +165,11 @@ static gboolean is_absence_proof(Trial *trial, const NtElsewhere *elsewhere)
     guint gaps = gaps_around(trial, withdrawal->first_ms - NT_RUN_PAUSE_MS,
                              withdrawal->last_ms + NT_RUN_PAUSE_MS);
     gboolean can_add = withdrawal->booked && withdrawal->sum_is_known;
-    gboolean adds_up = can_add && withdrawal->sum == withdrawal->booked;
+    gboolean adds_up = can_add && withdrawal->sum == withdrawal->booked && !withdrawal->is_mixed;
     gboolean is_short = can_add && withdrawal->sum < withdrawal->booked;
     gboolean is_blind = has_no_serials(withdrawal);
     give_reason(trial, !withdrawal->has_direction || trial->was_counted, "no-direction");
+    give_reason(trial, trial->was_counted, "was-counted");
     give_reason(trial, is_blind, "no-serials");
     give_reason(trial, !is_blind && withdrawal->unread, "not-fully-read");
     give_reason(trial, !is_blind && is_short, "shortfall");
@@ -178,7 +180,7 @@ static gboolean is_absence_proof(Trial *trial, const NtElsewhere *elsewhere)
     give_reason(trial, !is_blind && trial->has_other_length && !trial->has_same_length,
                 "other-length");
     give_reason(trial, elsewhere->is_related, "related-match");
-    give_reason(trial, trial->blind_pick && !is_pick_safe(trial), "unconfirmed-pick");
+    give_reason(trial, trial->pick && !is_pick_safe(trial), "unconfirmed-pick");
     gboolean is_proof = json_array_size(trial->reasons) == 0;
     give_reason(trial, is_proof, adds_up ? "adds-up" : "vouched-for");
     return is_proof;
@@ -286,7 +288,6 @@ json_t *nt_dispute_settle(NtDisputed *note, const char *reference, const NtFilte
     gboolean has_card = narrowing->text[NT_TEXT_ACCOUNT].len > 0;
     if (choice.count && (choice.certain != 1 || (choice.count > 1 && !has_card)))
         return json_pack("{sO sI}", "choose", rows, "choose_in_all", (json_int_t)choice.count);
-    if (!has_card && !narrowing->text[NT_TEXT_AMOUNT].len)
-        trial.blind_pick = narrowing;
+    trial.pick = narrowing;
     return hold_trial(&trial, narrowing, error);
 }

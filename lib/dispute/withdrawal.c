@@ -130,9 +130,12 @@ static const NtRecord *record_at(const GArray *entries, guint index)
 static void fill_head(NtWithdrawal *withdrawal, const NtRecord *record)
 {
     NtSlice *head = withdrawal->head.text;
-    for (NtText field = 0; field < NT_TEXTS; field++)
+    for (NtText field = 0; field < NT_TEXTS; field++) {
         if (head[field].len == 0)
             head[field] = record->text[field];
+        if ((field == NT_TEXT_ACCOUNT || field == NT_TEXT_AMOUNT) && record->text[field].len)
+            withdrawal->is_mixed |= !nt_slice_equal(head[field], record->text[field]);
+    }
     gint64 booked = money_of(record->text[NT_TEXT_AMOUNT]);
     if (booked > withdrawal->booked) {
         withdrawal->booked = booked;

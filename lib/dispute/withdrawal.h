@@ -31,6 +31,7 @@ typedef struct {
     gint64 booked;                                    /* or 0 */
     gint64 sum, repeated_sum; /* of the notes, each serial once; of their repeats */
     gboolean sum_is_known;
+    gboolean is_mixed; /* its records disagree on the card or amount, so it may be two */
 } NtWithdrawal;
 
 NtWithdrawal *nt_withdrawal_ref(NtWithdrawal *withdrawal);

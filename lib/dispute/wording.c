@@ -39,6 +39,8 @@ static const struct {
       "未找到符合条件的取款记录，可能是数据缺失或设备时钟有误。"}},
     {"no-direction",
      {"These captures do not say whether the notes went in or out.", "采集记录未区分收入与付出。"}},
+    {"was-counted",
+     {"One of them has this serial, or one like it.", "其中有相同或相近的冠字号码。"}},
     {"no-serials", {"No serial of this withdrawal was read.", "本笔取款没有已识别的冠字号码。"}},
     {"not-fully-read",
      {"Some notes paid out were not fully read.", "部分付出钞票的号码未能完整识别。"}},
@@ -61,9 +63,9 @@ static const struct {
      {"A matching capture outside this withdrawal may belong to it, or to the same card.",
       "本笔取款之外有相符的记录，可能属于本笔取款或同一张卡。"}},
     {"unconfirmed-pick",
-     {"This may be another customer's withdrawal, because data for the period may be missing. Give "
-      "the card or amount, or pick it.",
-      "该时段数据可能缺失，本笔取款可能属于其他客户。请提供卡号或金额，或指定取款。"}},
+     {"This may be another customer's withdrawal, because data for the period may be missing. If "
+      "it is the right one, name it by its reference.",
+      "该时段数据可能缺失，本笔取款可能属于其他客户。如确认无误，请指定该笔取款后重新查询。"}},
 
     {"in-cassettes", {"The note was in the cassettes then loaded.", "该钞票在当时装入的钞箱中。"}},
     {"possibly-in-cassettes",

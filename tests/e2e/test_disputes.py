@@ -72,8 +72,8 @@ def test_withdrawals_and_verdicts_equal_the_model(any_site, tmp_path):
     listed = any_site.rows("withdrawals", "--branch", "BR-001", "--from", "2025-06-28",
                            "--to", "2025-06-30")
     listed = [row for row in listed if row["direction"] == "out"]
-    assert sorted((row["transaction"], row["notes"] + row["kept_back"]) for row in listed) == sorted(
-        (transaction, len(rows)) for transaction, rows in model.items())
+    sizes = sorted((row["transaction"], row["notes"] + row["kept_back"]) for row in listed)
+    assert sizes == sorted((transaction, len(rows)) for transaction, rows in model.items())
 
     chance, seen = random.Random(1), set()
     for row in sorted(listed, key=lambda row: (not row["unread"], row["notes"]))[:14]:
@@ -105,6 +105,8 @@ def test_not_paid_out_needs_a_whole_and_fully_read_withdrawal(site):
         "twice": (payout("twice", OWN[:2] + OWN[:1]), "cannot-tell shortfall"),
         "reused": (payout("reused", OWN[:2]) + payout("reused", OWN[2:], time="13:00:00"),
                    "cannot-tell shortfall"),
+        "mixed": (payout("mixed", OWN[:2]) + payout("mixed", OWN[2:], amount=100),
+                  "cannot-tell data-missing"),
         "smudged": (payout("smudged", OWN[:2] + ["EF3333333?"]), "cannot-tell not-fully-read"),
         "blank": (payout("blank", OWN[:2] + ["?" * 10]), "cannot-tell not-fully-read"),
         "heavy": (payout("heavy", OWN[:2] + ["????????32"]), "possibly similar"),
@@ -114,7 +116,8 @@ def test_not_paid_out_needs_a_whole_and_fully_read_withdrawal(site):
         "counted": (payout("counted", event="count"), "cannot-tell no-direction"),
         "run": (payout("run", **bare) + [note("ZY987654XX", "run", "10:03:00", **bare)],
                 "cannot-tell data-missing related-match"),
-        "jump": (payout("jump") + [note("ZY98??????", "jump", day=20)], "cannot-tell related-match"),
+        "jump": (payout("jump") + [note("ZY98??????", "jump", day=20)],
+                 "cannot-tell related-match"),
     }
     deliver(site, [record for records, _ in situations.values() for record in records])
     assert {device: verdict(site, STRANGER, device) for device in situations} == {
@@ -147,6 +150,8 @@ def test_coverage_vouches_until_a_block_is_lost(site, tmp_path):
     spool.close()
     deliver(site, payout("atm", day=4, transaction="4"))
     assert verdict(site, STRANGER, "atm").startswith("cannot-tell blocks-lost")
+    by_amount = dispute(site, STRANGER, "--device", "atm", *DAY, "--amount", 300)
+    assert "unconfirmed-pick" in [reason["code"] for reason in by_amount["reasons"]]
 
 
 def test_narrowing_leaves_one_withdrawal_none_or_several(site):
@@ -161,7 +166,8 @@ def test_narrowing_leaves_one_withdrawal_none_or_several(site):
     assert [(row["transaction"], bool(row["received"])) for row in answer["elsewhere"]] == [
         ("2", True)]
     assert dispute(site, STRANGER, *around, "--amount", 100)["verdict"] == "paid-out"
-    for options, code in [(["--amount", 7], "no-withdrawal"), (["--minutes", 6], "unconfirmed-pick")]:
+    for options, code in [(["--amount", 7], "no-withdrawal"),
+                          (["--minutes", 6], "unconfirmed-pick")]:
         answer = dispute(site, STRANGER, *around, *options)
         assert (answer["verdict"], answer["reasons"][0]["code"]) == ("cannot-tell", code)
 
@@ -204,7 +210,8 @@ def test_an_atm_with_no_reader_answers_from_its_cassettes(site):
         assert [answer["cassettes"]["answer"] for answer in answers] == [
             "not-in-cassettes", "in-cassettes", "in-cassettes"]
     assert verdict(site, STRANGER, "atm") == "cannot-tell no-serials"
-    assert dispute(site, OWN[1], "--device", "x", *DAY)["cassettes"]["answer"] == "cassettes-unknown"
+    unheard_of = dispute(site, OWN[1], "--device", "x", *DAY)
+    assert unheard_of["cassettes"]["answer"] == "cassettes-unknown"
 
 
 def test_a_case_is_commented_checked_closed_and_printed(site):
