@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import jobs
+from . import jobs, questions
 from .site import ROOT, Site, run
 from .traffic import Traffic
 
@@ -27,6 +27,8 @@ def run_rounds(options: argparse.Namespace, store: str, traffic: Traffic) -> job
                     jobs.trace(site, traffic, figures)
                     jobs.lookup(site, traffic, figures, 10_000)
                     jobs.lookup(site, traffic, figures, min(1_000_000, traffic.notes))
+                    questions.ask_all(site, traffic, figures)
+                    questions.watch(site, traffic, figures)
             shutil.rmtree(folder)
     return figures
 
@@ -50,7 +52,7 @@ def spell(values: list[float]) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Time ingest, trace and batch lookup.")
+    parser = argparse.ArgumentParser(description="Time ingest and each kind of question.")
     parser.add_argument("--notes", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=1)
