@@ -14,6 +14,13 @@ typedef struct {
     /* How many distinct records stream straight through, at about 32 bytes of memory each. The
      * rest wait in a temporary file until the input ends. 0 gives NT_ORDINALS_IN_MEMORY. */
     gsize distinct_in_memory;
+    const char *encoding;       /* of text files, as iconv names it; NULL: UTF-8 */
+    const char *const *columns; /* "FIELD=HEADER" or "FIELD=NUMBER", NULL-terminated; optional */
+    /* Optional: the event and texts that `supplied` marks in it fill what a record does not say,
+     * and win over what the file's name says. */
+    const NtRecord *context;
+    const char *const
+        *name_patterns; /* tried before the known schemes; NULL-terminated; optional */
 } NtReadOptions;
 
 typedef struct {

@@ -1,0 +1,24 @@
+/* The members of a ZIP file, workbooks included, as streams and within stated limits. */
+#pragma once
+
+#include "lib/read/input.h"
+
+typedef struct NtZip NtZip;
+
+gboolean nt_zip_ahead(NtInput *input);
+
+/* Takes the rest of `input`, which may be a pipe. An archive that lacks its end fails with
+ * NT_ERROR_INVALID, and one past a limit with NT_ERROR_TOO_LARGE. */
+NtZip *nt_zip_open(NtInput *input, GError **error);
+void nt_zip_free(NtZip *zip);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtZip, nt_zip_free)
+
+guint nt_zip_count(const NtZip *zip);
+/* UTF-8; it lives as long as `zip`. */
+const char *nt_zip_name(NtZip *zip, guint index);
+/* The index of the member with this name in any letter case, or -1. */
+int nt_zip_find(NtZip *zip, const char *name);
+
+/* The member's bytes, whole and with their checksum proven, at the start of a temporary file that
+ * the caller closes. All members together count against the archive's limit of expansion. */
+FILE *nt_zip_extract(NtZip *zip, guint index, GError **error);
