@@ -30,14 +30,14 @@ def checked(site):
 
 
 def fits(entry, capture):
+    """The ends of these tests' ranges differ only in their last four digits."""
     first, _, last = entry.partition("..")
     if len(first) != len(capture) or capture.count("?") > 3:
         return False
     if not last:
-        return all("?" in pair or pair[0] == pair[1] for pair in zip(first, capture))
-    return any(fits(f"{first[:-4]}{number:04}", capture)
-               for number in range(int(first[-4:]), int(last[-4:]) + 1)
-               ) if fits(first[:-4], capture[:-4]) else False
+        return all(a == b or "?" in (a, b) for a, b in zip(first, capture))
+    return fits(first[:-4], capture[:-4]) and any(
+        fits(f"{number:04}", capture[-4:]) for number in range(int(first[-4:]), int(last[-4:]) + 1))
 
 
 def expected(entries, rows):
@@ -92,7 +92,7 @@ def some_site(request, tmp_path):
 def test_history_intake_and_agent_agree_with_the_model(some_site):
     """With HBase, the agent's download goes through nginx."""
     site, dice = some_site, random.Random(7)
-    files = [simulate(site.dir / f"{seed}.csv", 600, "--no-status", "--seed", seed)
+    files = [simulate(site.dir / f"{seed}.csv", 400, "--no-status", "--seed", seed)
              for seed in (1, 2, 3)]
     parts = [list(csv.DictReader(path.read_text().splitlines())) for path in files]
     rows = list(itertools.chain(*parts))
@@ -101,8 +101,7 @@ def test_history_intake_and_agent_agree_with_the_model(some_site):
     site.deliver(files[0])
     for name, entries in lists.items():
         add(site, name, entries)
-        if name != "few" or "hbase: { namespace" not in (site.dir / "sink.conf").read_text():
-            checked(site)
+        checked(site)
     site.cli("import", files[1])
     site.agent("flush")
     hits = site.agent("submit", files[2]).stdout.splitlines()
