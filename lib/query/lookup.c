@@ -19,6 +19,7 @@ typedef struct {
 
 struct NtLookup {
     NtTables *tables;
+    NtFamily family;
     GArray *rows; /* NtNoteRow, rising and distinct */
     Span *spans;  /* by position in `rows` */
     guint *row_of_listed;
@@ -63,14 +64,20 @@ static void sort_rows(NtLookup *lookup, const GArray *serials)
 
 NtLookup *nt_lookup_run(NtTables *tables, const GArray *serials, GError **error)
 {
+    return nt_lookup_run_in(tables, NT_FAMILY_NOTES, serials, error);
+}
+
+NtLookup *nt_lookup_run_in(NtTables *tables, NtFamily family, const GArray *serials, GError **error)
+{
     g_autoptr(NtLookup) lookup = g_new0(NtLookup, 1);
+    lookup->family = family;
     lookup->tables = tables;
     lookup->rows = g_array_sized_new(FALSE, FALSE, sizeof(NtNoteRow), serials->len);
     lookup->row_of_listed = g_new(guint, serials->len);
     lookup->kept = g_string_new(NULL);
     sort_rows(lookup, serials);
     lookup->spans = g_new0(Span, lookup->rows->len);
-    if (!nt_notes_get(tables, NT_FAMILY_NOTES, lookup->rows, keep, lookup, error))
+    if (!nt_notes_get(tables, family, lookup->rows, keep, lookup, error))
         return NULL;
     return g_steal_pointer(&lookup);
 }
@@ -93,7 +100,7 @@ gboolean nt_lookup_get(NtLookup *lookup, guint index, NtSightingFunc found, gpoi
     const Span *span = &lookup->spans[position];
     const NtNoteRow *row = &g_array_index(lookup->rows, NtNoteRow, position);
     if (span->too_wide)
-        return nt_notes_get_from(lookup->tables, NT_FAMILY_NOTES, row, nt_slice(NULL, 0), found,
+        return nt_notes_get_from(lookup->tables, lookup->family, row, nt_slice(NULL, 0), found,
                                  user_data, error);
 
     for (NtCursor in = nt_cursor(nt_slice(lookup->kept->str + span->at, span->len)); in.left;) {

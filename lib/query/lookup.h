@@ -7,6 +7,9 @@ typedef struct NtLookup NtLookup;
 
 /* `serials` is an array of NtSerial. It may hold repeats, and empty ones that are skipped. */
 NtLookup *nt_lookup_run(NtTables *tables, const GArray *serials, GError **error);
+/* The same in the notes or the partial table. */
+NtLookup *nt_lookup_run_in(NtTables *tables, NtFamily family, const GArray *serials,
+                           GError **error);
 void nt_lookup_free(NtLookup *lookup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtLookup, nt_lookup_free)
 

@@ -68,6 +68,8 @@ static gboolean read_value(List *list, NtSlice cell, NtSlice *value, GError **er
 {
     gboolean comma_may_be_decimal = list->has_header && list->header.table.separator != ',';
     cell = nt_cell_without_text_marks(cell);
+    if (nt_cell_is_scientific(cell))
+        cell = nt_number_without_exponent(cell, list->value);
     if (!has_digit(cell) || (nt_number_plain(cell, comma_may_be_decimal, list->number, error) &&
                              nt_text_normalise(NT_TEXT_VALUE, nt_slice_of_buffer(list->number),
                                                list->value, value, error)))

@@ -25,21 +25,19 @@ NtRows nt_rows_start(GString *out, NtFormat format, const char *const *columns)
     return rows;
 }
 
-static void open_cell(NtRows *rows)
+static void open_json_cell(NtRows *rows)
 {
-    if (rows->format == NT_FORMAT_CSV)
-        return;
     nt_put(rows->out, rows->column ? ",\"" : "{\"", 2);
     nt_put_slice(rows->out, nt_slice_of_text(rows->columns[rows->column]));
     nt_put(rows->out, "\":", 2);
 }
 
-static void close_cell(NtRows *rows)
+static inline void close_cell(NtRows *rows)
 {
     gboolean is_last = rows->columns[++rows->column] == NULL;
     if (rows->format == NT_FORMAT_CSV)
         nt_put_byte(rows->out, is_last ? '\n' : ',');
-    else if (is_last)
+    else if (is_last && rows->format != NT_FORMAT_PACKED)
         nt_put(rows->out, "}\n", 2);
     if (is_last) {
         rows->column = 0;
@@ -47,20 +45,27 @@ static void close_cell(NtRows *rows)
     }
 }
 
-/* Needs no quoting in CSV, whatever the separator, and no escape in JSON. */
-static gboolean is_plain(NtSlice text)
+enum {
+    SPECIAL = 1, /* needs quoting in CSV, whatever the separator, or an escape in JSON */
+    FORMULA = 2, /* starts one */
+};
+
+static const guint8 traits[256] = {
+    ['"'] = SPECIAL, ['\\'] = SPECIAL, [','] = SPECIAL, [';'] = SPECIAL,  ['='] = FORMULA,
+    ['+'] = FORMULA, ['-'] = FORMULA,  ['@'] = FORMULA, ['\t'] = FORMULA, ['\r'] = FORMULA,
+};
+
+static inline gboolean is_plain(NtSlice text)
 {
-    guint8 special = 0;
-    for (gsize i = 0; i < text.len; i++) {
-        guint8 byte = text.data[i];
-        special |= (byte < ' ') | (byte == '"') | (byte == '\\') | (byte == ',') | (byte == ';');
-    }
-    return !special;
+    guint found = 0;
+    for (gsize i = 0; i < text.len; i++)
+        found |= traits[text.data[i]] | (text.data[i] < ' ');
+    return !(found & SPECIAL);
 }
 
 static void put_csv_text(GString *out, NtSlice text)
 {
-    gboolean is_formula = text.data[0] && strchr("=+-@\t\r", text.data[0]);
+    gboolean is_formula = traits[text.data[0]] == FORMULA;
     if (!is_formula && is_plain(text)) {
         nt_put_slice(out, text);
         return;
@@ -87,33 +92,52 @@ static void put_json_text(GString *out, NtSlice text)
 
 void nt_rows_decimal(NtRows *rows, NtSlice decimal)
 {
-    open_cell(rows);
-    if (decimal.len)
-        nt_put_slice(rows->out, decimal);
-    else if (rows->format != NT_FORMAT_CSV)
-        nt_put(rows->out, "null", 4);
+    if (rows->format == NT_FORMAT_PACKED) {
+        nt_put_varint(rows->out, decimal.len << 1 | 1);
+    } else if (rows->format != NT_FORMAT_CSV) {
+        open_json_cell(rows);
+        decimal = decimal.len ? decimal : nt_slice_of_text("null");
+    }
+    nt_put_slice(rows->out, decimal);
     close_cell(rows);
 }
 
 void nt_rows_text(NtRows *rows, NtSlice text)
 {
-    if (text.len == 0) {
-        nt_rows_decimal(rows, text);
-        return;
+    if (rows->format == NT_FORMAT_CSV) {
+        if (text.len)
+            put_csv_text(rows->out, text);
+    } else if (rows->format == NT_FORMAT_PACKED) {
+        nt_put_varint(rows->out, text.len << 1);
+        nt_put_slice(rows->out, text);
+    } else {
+        open_json_cell(rows);
+        if (text.len)
+            put_json_text(rows->out, text);
+        else
+            nt_put(rows->out, "null", 4);
     }
-    open_cell(rows);
-    if (rows->format == NT_FORMAT_CSV)
-        put_csv_text(rows->out, text);
-    else
-        put_json_text(rows->out, text);
     close_cell(rows);
 }
 
+/* printf() would cost as much as the rest of a row. */
 void nt_rows_int(NtRows *rows, gint64 value)
 {
-    char text[24];
-    g_snprintf(text, sizeof text, "%" G_GINT64_FORMAT, value);
-    nt_rows_decimal(rows, nt_slice_of_text(text));
+    char text[24], *end = text + sizeof text, *at = end;
+    for (guint64 rest = value < 0 ? -(guint64)value : (guint64)value; rest || at == end; rest /= 10)
+        *--at = (char)('0' + rest % 10);
+    if (value < 0)
+        *--at = '-';
+    nt_rows_decimal(rows, nt_slice(at, (gsize)(end - at)));
+}
+
+void nt_rows_unpack(NtRows *rows, NtSlice packed)
+{
+    for (NtCursor in = nt_cursor(packed); in.left && !in.failed;) {
+        gboolean is_decimal;
+        NtSlice cell = nt_packed_cell_take(&in, &is_decimal);
+        (is_decimal ? nt_rows_decimal : nt_rows_text)(rows, cell);
+    }
 }
 
 void nt_rows_time(NtRows *rows, gint64 time_ms, int offset_minutes)

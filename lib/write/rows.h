@@ -7,7 +7,11 @@ typedef enum {
     NT_FORMAT_TABLE, /* made from JSON Lines, by lib/write/table.h */
     NT_FORMAT_CSV,
     NT_FORMAT_JSON,
+    NT_FORMAT_PACKED, /* for rows that are stored and written out later; it has no name */
 } NtFormat;
+
+/* Excel takes a CSV file for UTF-8 only if it starts with this. */
+#define NT_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 extern const char *const nt_format_names[];
 
@@ -31,6 +35,17 @@ void nt_rows_text(NtRows *rows, NtSlice text);
 void nt_rows_decimal(NtRows *rows, NtSlice decimal);
 void nt_rows_int(NtRows *rows, gint64 value);
 void nt_rows_time(NtRows *rows, gint64 time_ms, int offset_minutes);
+
+/* Reads the next cell of rows in NT_FORMAT_PACKED. */
+static inline NtSlice nt_packed_cell_take(NtCursor *in, gboolean *is_decimal)
+{
+    guint64 head = nt_take_varint(in);
+    *is_decimal = (head & 1) != 0;
+    return nt_take(in, head >> 1);
+}
+
+/* Writes every cell of rows in NT_FORMAT_PACKED. */
+void nt_rows_unpack(NtRows *rows, NtSlice packed);
 
 static inline void nt_rows_string(NtRows *rows, const char *text)
 {

@@ -9,6 +9,12 @@ const char *const nt_sighting_columns[] = {
 
 void nt_rows_sighting(NtRows *rows, const NtRecord *record, NtMatch match, const char *remark)
 {
+    nt_rows_sighting_as(rows, record, nt_match_names[match], remark);
+}
+
+void nt_rows_sighting_as(NtRows *rows, const NtRecord *record, const char *match,
+                         const char *remark)
+{
     char serial[NT_SERIAL_TEXT_BYTES];
     nt_rows_text(rows, nt_slice(serial, nt_serial_format(&record->serial, serial)));
     nt_rows_time(rows, nt_record_time(record), record->offset_minutes);
@@ -23,7 +29,7 @@ void nt_rows_sighting(NtRows *rows, const NtRecord *record, NtMatch match, const
     nt_rows_string(rows, nt_outcome_names[record->outcome]);
     nt_rows_decimal(rows, record->text[NT_TEXT_AMOUNT]);
     nt_rows_text(rows, record->text[NT_TEXT_STATUS]);
-    nt_rows_string(rows, nt_match_names[match]);
+    nt_rows_string(rows, match);
 
     const char *remarks[] = {
         record->time_ms == NT_TIME_UNKNOWN ? "no valid date: this is the time received" : NULL,
@@ -40,7 +46,7 @@ void nt_rows_sighting(NtRows *rows, const NtRecord *record, NtMatch match, const
 void nt_rows_no_sighting(NtRows *rows, NtSlice listed, NtMatch match, const char *remark)
 {
     nt_rows_text(rows, listed);
-    while (rows->columns[rows->column + 2])
+    while (nt_sighting_columns[rows->column + 2])
         nt_rows_string(rows, NULL);
     nt_rows_string(rows, nt_match_names[match]);
     nt_rows_string(rows, remark);

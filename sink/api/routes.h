@@ -9,6 +9,7 @@ extern const NtRoute nt_delivery_routes[];
 extern const NtRoute nt_import_routes[];
 extern const NtRoute nt_trace_routes[];
 extern const NtRoute nt_lookup_routes[];
+extern const NtRoute nt_jobs_routes[];
 extern const NtRoute nt_statistics_routes[];
 extern const NtRoute nt_dispute_routes[];
 extern const NtRoute nt_cases_routes[];

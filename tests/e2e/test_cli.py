@@ -26,6 +26,7 @@ def test_every_field_comes_back_and_output_reads_as_input(any_site, tmp_path):
     any_site.deliver(write_captures(tmp_path / "in.jsonl", [FULL]))
     expected = FULL | {"account": "****7890", "match": "exact", "status": None, "remark": None}
     assert any_site.rows("trace", FULL["serial"]) == [expected]
+    expected |= {"line": 1, "listed": FULL["serial"]}
     assert any_site.lookup([FULL["serial"]]) == [expected]
 
     as_csv = any_site.cli("trace", FULL["serial"], "--format", "csv").stdout

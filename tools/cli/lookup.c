@@ -1,15 +1,14 @@
 #include "lib/base/error.h"
 #include "lib/base/progress.h"
 #include "lib/base/scratch.h"
-#include "lib/read/serial_list.h"
+#include "lib/read/list_page.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/evidence.h"
+#include "tools/cli/filter_options.h"
+#include "tools/cli/jobs.h"
 #include "tools/cli/listing.h"
 
-/* Pages start small, so that a short list keeps several of the sink's cores busy too. */
 enum {
-    PAGE_SERIALS_FIRST = 2500,
-    PAGE_SERIALS_MAX = 40000,
+    PAGE_BYTES = 560 * 1024,
     PAGES_IN_FLIGHT = 4,
 };
 
@@ -18,9 +17,7 @@ typedef struct {
     FILE *list;
     guint64 list_bytes;
     NtProgress *progress;
-    json_t *parameters, *summary;
-    GString *page;
-    guint page_serials, page_serials_full;
+    json_t *summary;
     guint pages_sent, pages_printed;
     NtReply *replies[PAGES_IN_FLIGHT]; /* of pages that finished before their turn */
 } Lookup;
@@ -47,76 +44,93 @@ static gboolean print_next_page(Lookup *lookup, GError **error)
     return TRUE;
 }
 
-static gboolean send_page(Lookup *lookup, GError **error)
+static gboolean send_page(NtSlice page, gpointer user_data, GError **error)
 {
+    Lookup *lookup = user_data;
     if (lookup->pages_sent - lookup->pages_printed == PAGES_IN_FLIGHT &&
         !print_next_page(lookup, error))
         return FALSE;
-    g_autoptr(GBytes) body = g_bytes_new(lookup->page->str, lookup->page->len);
-    nt_client_start(lookup->run->client, "/v1/lookup", lookup->parameters, body,
+    g_autoptr(GBytes) body = g_bytes_new(page.data, page.len);
+    nt_client_start(lookup->run->client, "/v1/lookup", lookup->run->options, body,
                     &lookup->replies[lookup->pages_sent++ % PAGES_IN_FLIGHT]);
-    g_string_truncate(lookup->page, 0);
-    lookup->page_serials = 0;
-    if (lookup->pages_sent % 2 == 0)
-        lookup->page_serials_full = MIN(lookup->page_serials_full * 4, PAGE_SERIALS_MAX);
     return TRUE;
 }
 
-static gboolean add_listed(const NtListed *listed, gpointer user_data, GError **error)
+static gboolean skip_page(NtSlice page G_GNUC_UNUSED, gpointer user_data G_GNUC_UNUSED,
+                          GError **error G_GNUC_UNUSED)
 {
-    Lookup *lookup = user_data;
-    nt_put_slice(lookup->page, listed->text);
-    nt_put_byte(lookup->page, '\n');
-    return ++lookup->page_serials < lookup->page_serials_full || send_page(lookup, error);
+    return TRUE;
 }
 
-static gboolean look_up_all(Lookup *lookup, const char *path, GError **error)
+/* A file that may have too many entries is refused before any is looked up. */
+static gboolean check_length(const Lookup *lookup, const char *path, GError **error)
 {
-    if (!nt_read_serial_list(lookup->list, path, add_listed, lookup, error))
+    guint64 entries;
+    off_t start = ftello(lookup->list);
+    return lookup->list_bytes <= 2 * (guint64)NT_LIST_ENTRIES_MAX ||
+           (nt_list_paginate(lookup->list, path, PAGE_BYTES, skip_page, NULL, &entries, error) &&
+            (fseeko(lookup->list, start, SEEK_SET) == 0 ||
+             nt_fail(error, NT_ERROR_UNAVAILABLE, "%s: it cannot be read again", path)));
+}
+
+static gboolean look_up_directly(NtResult *result, FILE *list, const char *path, GError **error)
+{
+    NtRun *run = result->run;
+    g_autoptr(json_t) summary = json_object();
+    g_autoptr(NtProgress) progress = nt_progress_new("looking up");
+    nt_listing_set_format(run, run->options);
+    Lookup lookup = {.run = run,
+                     .list = list,
+                     .list_bytes = nt_input_size(list),
+                     .progress = progress,
+                     .summary = summary};
+    const char *mark = result->path && run->format == NT_FORMAT_CSV ? NT_BYTE_ORDER_MARK : "";
+    guint64 entries;
+    gboolean ok = check_length(&lookup, path, error) &&
+                  nt_result_write(result, nt_slice_of_text(mark), error) &&
+                  nt_list_paginate(list, path, PAGE_BYTES, send_page, &lookup, &entries, error);
+    while (ok && lookup.pages_printed < lookup.pages_sent)
+        ok = print_next_page(&lookup, error);
+    for (guint i = 0; i < PAGES_IN_FLIGHT; i++)
+        g_clear_pointer(&lookup.replies[i], nt_reply_free);
+    nt_progress_hide(progress);
+    if (!ok || !nt_result_finish(result, error))
         return FALSE;
-    if (lookup->pages_sent == 0 && lookup->page_serials == 0)
-        return nt_fail(error, NT_ERROR_INVALID, "%s: it lists no serial", path);
-    if (lookup->page_serials && !send_page(lookup, error))
+    nt_lookup_report(run, summary);
+    return TRUE;
+}
+
+static gboolean queue(NtRun *run, FILE *list, const char *path, GError **error)
+{
+    if (nt_run_option(run, "format") || nt_run_option(run, "output") ||
+        nt_run_option(run, "manifest"))
+        return nt_fail(
+            error, NT_ERROR_INVALID,
+            "with --background, give --format, --output and --manifest to \"jobs fetch\"");
+    g_autofree char *id = nt_job_submit(run, list, path, error);
+    if (!id)
         return FALSE;
-    while (lookup->pages_printed < lookup->pages_sent)
-        if (!print_next_page(lookup, error))
-            return FALSE;
+    g_print("%s\n", id);
+    g_printerr("Queued; \"notetrail jobs fetch %s\" gets the result.\n", id);
     return TRUE;
 }
 
 static gboolean look_up(NtRun *run, GError **error)
 {
-    g_autoptr(FILE) list = nt_open_input(run->arguments[0], error);
+    const char *path = run->arguments[0];
+    g_autoptr(FILE) list = nt_open_input(path, error);
     if (!list)
         return FALSE;
-    g_autoptr(json_t) summary = json_object();
-    g_autoptr(GString) page = g_string_new(NULL);
-    g_autoptr(NtProgress) progress = nt_progress_new("looking up");
-    nt_listing_set_format(run, run->options);
-    Lookup lookup = {
-        .run = run,
-        .list = list,
-        .list_bytes = nt_input_size(list),
-        .progress = progress,
-        .parameters = run->options,
-        .summary = summary,
-        .page = page,
-        .page_serials_full = PAGE_SERIALS_FIRST,
-    };
-    gboolean ok = look_up_all(&lookup, run->arguments[0], error);
-    for (guint i = 0; i < PAGES_IN_FLIGHT; i++)
-        g_clear_pointer(&lookup.replies[i], nt_reply_free);
-    nt_progress_hide(progress);
-    if (!ok)
+    if (json_object_del(run->options, "background") == 0)
+        return queue(run, list, path, error);
+    g_auto(NtResult) result = {0};
+    if (!nt_result_open(&result, run, error))
         return FALSE;
-
-    g_printerr("%ld found, %ld not found, %ld invalid\n", (long)nt_json_int(summary, "found"),
-               (long)nt_json_int(summary, "not_found"), (long)nt_json_int(summary, "invalid"));
-    if (nt_json_int(summary, "not_found"))
-        nt_evidence_print(summary);
-    if (nt_json_int(summary, "found") == 0)
-        run->status = NT_EXIT_NOTHING_FOUND;
-    return TRUE;
+    /* The sink can vouch for a list and a result, or make a workbook, only if it has them whole. */
+    if (!result.is_workbook && !result.manifest_path && !nt_run_option(run, "priority"))
+        return look_up_directly(&result, list, path, error);
+    g_autofree char *id = nt_job_submit(run, list, path, error);
+    return id && nt_job_fetch(&result, id, error);
 }
 
 const NtCommand nt_command_lookup = {
@@ -124,8 +138,14 @@ const NtCommand nt_command_lookup = {
     .arguments = "FILE",
     .summary = "Show every exact sighting of every listed serial, in list order",
     .details =
-        "FILE holds one serial a line, or a table with a serial column; - is standard input.\n"
-        "A serial with no sighting gets one row, whose match is \"none\" or \"invalid\".",
+        "FILE holds one serial, range or pattern a line, or a table with a serial column; - is\n"
+        "standard input. An entry that is not found gets a row whose match is \"none\" or "
+        "\"invalid\".",
     .run = look_up,
-    .lists = TRUE,
+    .options = {NT_PERIOD_OPTIONS,
+                {"possible", NULL, "Also show captures whose unread characters fit"},
+                {"summary", NULL, "One row an entry: its sightings, and the first and the last"},
+                NT_RESULT_OPTIONS,
+                {"background", NULL, "Queue it as a job, and print the job's id"},
+                {"priority", "LEVEL", "The job's priority: low, normal (the default) or high"}},
 };

@@ -8,14 +8,14 @@ packages_of() {
         echo ca-certificates cmake gcc libc6-dev ninja-build pkgconf python3 tzdata \
             libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
             libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
-            libjemalloc-dev libpng-dev libxxhash-dev libyajl-dev libzstd-dev \
+            libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
             libexpat1-dev libinih-dev libzip-dev
         ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
-            python3-pyftpdlib python3-pytest-xdist shellcheck
+            python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck
         ;;
     *)
         echo "install.sh: unknown group $1" >&2
