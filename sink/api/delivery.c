@@ -15,12 +15,21 @@ static gboolean answer_blocks(NtCall *call, GError **error)
                             error);
 }
 
-static gboolean open_signed(NtCall *call, NtEnvelopeKind kind, NtEnvelope *envelope, GError **error)
+/* The entry of the agent that signed the request. */
+static json_t *open_signed(NtCall *call, NtEnvelopeKind kind, NtEnvelope *envelope, GError **error)
 {
     if (!nt_envelope_open(nt_slice_of_buffer(call->body), kind, envelope, error))
-        return FALSE;
-    g_autoptr(json_t) agent = nt_agent_of_envelope(call->sink->directory, envelope, error);
-    return agent != NULL;
+        return NULL;
+    return nt_agent_of_envelope(call->sink->directory, envelope, error);
+}
+
+/* An agent vouches only for the devices that it may report for. */
+static void drop_foreign_devices(GArray *devices, const json_t *agent)
+{
+    for (guint i = devices->len; i-- > 0;)
+        if (!nt_agent_may_report(
+                agent, nt_slice_of_text(g_array_index(devices, NtDeviceProgress, i).device)))
+            g_array_remove_index_fast(devices, i);
 }
 
 static gboolean answer_signed(NtCall *call, NtEnvelope request, NtEnvelopeKind kind,
@@ -37,7 +46,8 @@ static gboolean answer_signed(NtCall *call, NtEnvelope request, NtEnvelopeKind k
 static gboolean answer_receipts(NtCall *call, GError **error)
 {
     NtEnvelope envelope;
-    if (!open_signed(call, NT_ENVELOPE_REPORT, &envelope, error))
+    g_autoptr(json_t) agent = open_signed(call, NT_ENVELOPE_REPORT, &envelope, error);
+    if (!agent)
         return FALSE;
     g_autoptr(NtReport) report = nt_report_decode(envelope.content, error);
     g_autoptr(NtWatchSnapshot) watched = report ? nt_watch_get(call->sink->watch, error) : NULL;
@@ -49,6 +59,7 @@ static gboolean answer_receipts(NtCall *call, GError **error)
     receipt->watch_edition = watched->edition;
     receipt->sink_ms = nt_now_ms();
     NtStore *store = call->sink->tables->store;
+    drop_foreign_devices(report->heartbeat.devices, agent);
     if (report->has_heartbeat &&
         !nt_agent_state_update(store, envelope.agent, &envelope.stream, &report->heartbeat,
                                receipt->sink_ms, error))
@@ -64,8 +75,8 @@ static gboolean answer_watched(NtCall *call, GError **error)
 {
     NtEnvelope envelope;
     guint64 offset;
-    if (!open_signed(call, NT_ENVELOPE_WATCH_REQUEST, &envelope, error) ||
-        !nt_watch_request_decode(envelope.content, &offset, error))
+    g_autoptr(json_t) agent = open_signed(call, NT_ENVELOPE_WATCH_REQUEST, &envelope, error);
+    if (!agent || !nt_watch_request_decode(envelope.content, &offset, error))
         return FALSE;
     g_autoptr(NtWatchSnapshot) watched = nt_watch_get(call->sink->watch, error);
     if (!watched)

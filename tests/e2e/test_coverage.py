@@ -73,3 +73,14 @@ def test_a_refused_file_shows_in_the_heartbeat(site):
     (site.inbox / "photo.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     site.start_agent()
     wait_until(lambda: devices(site)["local"]["files_refused"] == 1)
+
+
+def test_an_agent_cannot_vouch_for_anothers_device(site, tmp_path):
+    site.cli("agents", "enrol", "hall", "--device", "own", "--output", site.dir / "hall")
+    capture = {"serial": "A1", "device": "own", "time": "2024-05-01T10:00:00"}
+    site.agent("submit", write_captures(tmp_path / "in", [capture]), config="hall/agent.conf")
+    with sqlite3.connect(site.dir / "hall/spool.db") as spool:
+        spool.execute("INSERT INTO devices SELECT 'foreign', latest_ms, complete_ms FROM devices")
+    spool.close()
+    site.agent("flush", config="hall/agent.conf")
+    assert [name for name, row in devices(site).items() if row["complete_through"]] == ["own"]
