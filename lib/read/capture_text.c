@@ -6,12 +6,16 @@
 #include "lib/read/reading.h"
 
 #define LINE "line %" G_GUINT64_FORMAT
+#define PLACE "%s %" G_GUINT64_FORMAT
+#define PLACE_OF(table, number) nt_input_line_word((table)->reading->input), (number)
 
 typedef struct {
     NtReading *reading;
     NtSplitter *rows;
     GPtrArray *titles; /* the lines above the header */
+    NtChosen chosen;
     NtHeader header;
+    gboolean has_records;
     NtFields *fields; /* NULL until there is a header */
 } Table;
 
@@ -36,58 +40,79 @@ static gboolean has_time(const NtHeader *header)
 /* A table of status events alone needs no serial column. */
 static gboolean is_complete(const NtHeader *header)
 {
-    return has_time(header) &&
+    return has_time(header) && !header->unmet &&
            (header->position[NT_COLUMN_SERIAL] >= 0 ||
             (header->position[NT_TEXT_STATUS] >= 0 && header->position[NT_COLUMN_EVENT] >= 0));
 }
 
 static gboolean use_header(Table *table, const NtHeader *header, guint64 line, GError **error)
 {
-    if (header->repeated)
+    if (header->repeated) {
+        const char *field = nt_column_name(g_bit_nth_lsf(header->repeated, -1));
         return nt_fail(
-            error, NT_ERROR_INVALID, "%s: " LINE ": two columns mean \"%s\"; rename or remove one",
-            table->reading->input->name, line, nt_column_name(g_bit_nth_lsf(header->repeated, -1)));
+            error, NT_ERROR_INVALID,
+            "%s: " PLACE
+            ": two columns mean \"%s\"; rename one, or choose one with " NT_COLUMN_ADVICE("%s"),
+            table->reading->input->name, PLACE_OF(table, line), field, field, field);
+    }
     table->header = *header;
     g_clear_pointer(&table->fields, nt_fields_free);
-    table->fields = nt_fields_new(table->reading->options, header->separator != ',');
+    table->fields = nt_fields_new(table->reading->options,
+                                  header->separator != ',' || table->reading->input->sheet);
     return TRUE;
 }
 
-/* Reads up to and including the header. An input with no text needs none. */
-static gboolean find_header(Table *table, GError **error)
+/* Why a line that is somewhat like a header is none, or NULL. */
+static char *header_fault(const Table *table, const NtHeader *header, const NtLine *line)
+{
+    if (line->fault)
+        return g_strdup_printf(PLACE ": %s", PLACE_OF(table, line->number), line->fault);
+    if (header->known <= 1 && header->position[NT_COLUMN_SERIAL] < 0)
+        return NULL;
+    if (header->unmet)
+        return g_strdup_printf(PLACE ": the header has no column for --column %s",
+                               PLACE_OF(table, line->number), header->unmet);
+    const char *field = has_time(header) ? "serial" : "time";
+    return g_strdup_printf(
+        PLACE ": the header has no \"%s\" column; choose it with " NT_COLUMN_ADVICE("%s"),
+        PLACE_OF(table, line->number), field, field, field);
+}
+
+/* Reads up to and including the header, which `line` then is. An input with no text needs none.
+ * For a sheet, the lack of one is NT_ERROR_NOT_FOUND. */
+static gboolean find_header(Table *table, NtLine *line, GError **error)
 {
     NtInput *input = table->reading->input;
     g_autofree char *cause = NULL;
     guint titles = 0;
-    NtLine line;
-    while (titles <= NT_TITLE_ROWS_MAX && nt_input_line(input, &line)) {
-        if (line.over_limit)
-            return nt_fail(error, NT_ERROR_TOO_LARGE, "%s: " LINE ": %s", input->name, line.number,
-                           line.fault);
-        if (is_blank(&line, NT_SEPARATORS "\""))
+    while (titles <= NT_TITLE_ROWS_MAX && nt_input_line(input, line)) {
+        if (line->over_limit)
+            return nt_fail(error, NT_ERROR_TOO_LARGE, "%s: " PLACE ": %s", input->name,
+                           PLACE_OF(table, line->number), line->fault);
+        if (is_blank(line, NT_SEPARATORS "\""))
             continue;
-        if (is_unfinished(table->reading, line.ended))
+        if (is_unfinished(table->reading, line->ended))
             return TRUE;
-        NtHeader header = nt_header_read(table->rows, &line);
+        NtHeader header = nt_header_read(table->rows, line, &table->chosen);
         if (is_complete(&header))
-            return use_header(table, &header, line.number, error);
+            return use_header(table, &header, line->number, error);
         titles++;
-        if (!line.fault)
-            g_ptr_array_add(table->titles, nt_slice_dup(line.text));
-        if (!cause && line.fault)
-            cause = g_strdup_printf(LINE ": %s", line.number, line.fault);
-        else if (!cause && (header.known > 1 || header.position[NT_COLUMN_SERIAL] >= 0))
-            cause = g_strdup_printf(LINE ": the header has no \"%s\" column", line.number,
-                                    has_time(&header) ? "serial" : "time");
+        if (!line->fault)
+            g_ptr_array_add(table->titles, nt_slice_dup(line->text));
+        if (!cause)
+            cause = header_fault(table, &header, line);
     }
     if (!nt_input_check(input, error))
         return FALSE;
-    if (titles == 0 || (titles <= NT_TITLE_ROWS_MAX && is_unfinished(table->reading, FALSE)))
+    if (titles == 0 ||
+        (titles <= NT_TITLE_ROWS_MAX && !input->sheet && is_unfinished(table->reading, FALSE)))
         return TRUE;
-    return nt_fail(error, NT_ERROR_INVALID, "%s: %s", input->name,
+    return nt_fail(error, input->sheet ? NT_ERROR_NOT_FOUND : NT_ERROR_INVALID, "%s: %s%s",
+                   input->name,
+                   cause || input->sheet ? "" : "unknown format: not FSN, not JSON Lines, and ",
                    cause ? cause
-                         : "unknown format: not FSN, not JSON Lines, and no header row names a "
-                           "\"serial\" and a \"time\" column");
+                         : "no header row names a \"serial\" and a \"time\" column; choose "
+                           "columns with " NT_COLUMN_ADVICE("FIELD"));
 }
 
 /* Undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
@@ -117,6 +142,39 @@ static inline void pick_cells(const NtRow *row, const NtHeader *header, NtSlice 
         guint position = (guint)header->position[i];
         cells[i] = position < row->count ? unguarded(row->cells[position]) : nt_slice(NULL, 0);
     }
+}
+
+/* What a sheet's cells cannot be trusted for, though their text could be read. */
+static gboolean check_kinds(const Table *table, const NtRow *row, NtColumn *culprit, GError **error)
+{
+    const NtSheet *sheet = table->reading->input->sheet;
+    for (NtColumn column = 0; sheet && column < NT_COLUMNS; column++) {
+        guint position = (guint)table->header.position[column];
+        NtSlice cell = position < row->count ? row->cells[position] : nt_slice(NULL, 0);
+        NtCellKind kind = nt_splitter_cell_kind(table->rows, cell);
+        *culprit = column;
+        if (kind == NT_CELL_NO_VALUE)
+            return nt_fail(error, NT_ERROR_INVALID, NT_NO_VALUE_FAULT);
+        if (kind == NT_CELL_NUMBER && column == NT_COLUMN_SERIAL)
+            return nt_fail(error, NT_ERROR_INVALID, NT_NUMBER_FAULT);
+        if (kind == NT_CELL_NUMBER && column == NT_COLUMN_TIME && sheet->counts_from_1904 &&
+            memchr(cell.data, '.', cell.len))
+            return nt_fail(error, NT_ERROR_INVALID,
+                           "the workbook counts days from 1904; format the column as a date");
+    }
+    return TRUE;
+}
+
+static void report_cell(const Table *table, guint64 line, NtColumn column, const char *cause)
+{
+    int position = table->header.position[column];
+    char letters[sizeof "XFD "] = " ";
+    for (int n = position + 1; table->reading->input->sheet && n > 0; n = (n - 1) / 26) {
+        memmove(letters + 1, letters, sizeof letters - 1);
+        letters[0] = (char)('A' + (n - 1) % 26);
+    }
+    nt_reading_problem(table->reading, PLACE ", column %s\"%s\": %s", PLACE_OF(table, line),
+                       letters[1] ? letters : "", nt_column_name(column), cause);
 }
 
 /* Sorting a sheet moves its header down, so what lies above it may be records, not titles. */
@@ -149,19 +207,22 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
         pick_cells(row, header, cells);
         if (nt_fields_say_not_found(cells))
             return TRUE;
-        NtRecord *record = nt_fields_read(table->fields, cells, &culprit, &cause);
+        NtRecord *record = check_kinds(table, row, &culprit, &cause)
+                               ? nt_fields_read(table->fields, cells, &culprit, &cause)
+                               : NULL;
+        table->has_records |= record != NULL;
         if (record)
             return nt_reading_take(table->reading, record, error);
     }
     /* Files that were joined, and printed reports, have a header on every page. */
-    NtHeader next = nt_header_read(table->rows, line);
-    if (is_complete(&next) && !next.repeated)
+    NtHeader next = nt_header_read(table->rows, line, &table->chosen);
+    if (is_complete(&next) && !next.repeated && !next.is_data &&
+        (!table->has_records || next.numbered_hash == header->numbered_hash))
         return use_header(table, &next, line->number, error);
     if (fault)
-        nt_reading_problem(table->reading, LINE ": %s", line->number, fault);
+        nt_reading_problem(table->reading, PLACE ": %s", PLACE_OF(table, line->number), fault);
     else
-        nt_reading_problem(table->reading, LINE ", column \"%s\": %s", line->number,
-                           nt_column_name(culprit), cause->message);
+        report_cell(table, line->number, culprit, cause->message);
     return TRUE;
 }
 
@@ -170,9 +231,14 @@ gboolean nt_read_capture_table(NtReading *reading, GError **error)
     g_autoptr(NtSplitter) rows = nt_splitter_new();
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
     Table table = {.reading = reading, .rows = rows, .titles = titles};
-    gboolean ok = find_header(&table, error) && read_rows_above_header(&table, error);
+    if (reading->input->sheet)
+        nt_splitter_expect_sheet(rows);
     NtLine line;
-    while (ok && table.fields && nt_input_line(reading->input, &line)) {
+    gboolean ok = nt_chosen_parse(&table.chosen, reading->options->columns, error) &&
+                  find_header(&table, &line, error) && read_rows_above_header(&table, error);
+    for (gboolean has_line = table.header.is_data;
+         ok && table.fields && (has_line || nt_input_line(reading->input, &line));
+         has_line = FALSE) {
         NtRow row = nt_splitter_split(rows, &line, table.header.separator, reading->input);
         if (row.filled == 0 && !row.fault)
             continue;
@@ -181,14 +247,17 @@ gboolean nt_read_capture_table(NtReading *reading, GError **error)
         ok = read_row(&table, &line, &row, error);
     }
     g_clear_pointer(&table.fields, nt_fields_free);
+    nt_chosen_clear(&table.chosen);
     return ok;
 }
 
 gboolean nt_read_capture_json(NtReading *reading, GError **error)
 {
-    if (!nt_json_lines_expect(reading->input, error))
+    g_auto(NtChosen) chosen = {0};
+    if (!nt_chosen_parse(&chosen, reading->options->columns, error) ||
+        !nt_json_lines_expect(reading->input, error))
         return FALSE;
-    g_autoptr(NtJsonLines) json = nt_json_lines_new();
+    g_autoptr(NtJsonLines) json = nt_json_lines_new(&chosen);
     g_autoptr(NtFields) fields = nt_fields_new(reading->options, FALSE);
     NtLine line;
     while (nt_input_line(reading->input, &line)) {

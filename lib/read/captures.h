@@ -20,7 +20,10 @@ typedef struct {
      * and win over what the file's name says. */
     const NtRecord *context;
     const char *const
-        *name_patterns; /* tried before the known schemes; NULL-terminated; optional */
+        *name_patterns;     /* tried before the known schemes; NULL-terminated; optional */
+    const char *date_order; /* "dmy", "mdy" or "ymd"; NULL refuses a date that needs it */
+    /* Gets a line that names each sheet that is skipped. If NULL, they are logged. */
+    GString *skipped;
 } NtReadOptions;
 
 typedef struct {

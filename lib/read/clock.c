@@ -41,3 +41,12 @@ NtLocalTime nt_clock_offset(NtClock *clock, gint64 local_ms, int *offset_minutes
         *offset_minutes = clock->offset_after;
     return NT_LOCAL_TIME_UNIQUE;
 }
+
+NtDateOrder nt_date_order_find(const char *name)
+{
+    static const char *const names[] = {"", "dmy", "mdy", "ymd"};
+    for (NtDateOrder order = NT_DATE_ORDER_DMY; name && order <= NT_DATE_ORDER_YMD; order++)
+        if (g_ascii_strcasecmp(name, names[order]) == 0)
+            return order;
+    return NT_DATE_ORDER_UNKNOWN;
+}

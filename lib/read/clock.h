@@ -3,9 +3,20 @@
 
 #include <glib.h>
 
+typedef enum {
+    NT_DATE_ORDER_UNKNOWN,
+    NT_DATE_ORDER_DMY,
+    NT_DATE_ORDER_MDY,
+    NT_DATE_ORDER_YMD,
+} NtDateOrder;
+
+/* By its name, such as "dmy", which may be NULL. */
+NtDateOrder nt_date_order_find(const char *name);
+
 /* Start it as (NtClock){.zone = zone}. It borrows the zone. */
 typedef struct {
     GTimeZone *zone;
+    NtDateOrder date_order; /* in which its dates are written */
     gboolean cached;
     gint64 day;
     int offset_before, offset_after; /* around that day */

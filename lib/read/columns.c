@@ -1,7 +1,11 @@
 #include "lib/read/columns.h"
 
+#include "lib/base/error.h"
+
 enum {
     NAME_BYTES_MAX = 80,
+    COLUMN_NUMBER_MAX = 16384,
+    DATA_DIGITS_MIN = 4,
 };
 
 /* Other names are written as name_key() makes them, each between spaces. */
@@ -106,16 +110,117 @@ NtColumn nt_column_find(NtSlice name, NtNameRank *rank)
     return column;
 }
 
-static NtHeader read_header_with(NtSplitter *rows, const NtLine *line, char separator)
+static gboolean choose(NtChosen *chosen, const char *choice, GError **error)
+{
+    const char *equals = strchr(choice, '=');
+    NtNameRank rank;
+    NtColumn column =
+        equals ? nt_column_find(nt_slice(choice, equals - choice), &rank) : NT_COLUMN_UNKNOWN;
+    if (column == NT_COLUMN_UNKNOWN)
+        return nt_fail(error, NT_ERROR_INVALID,
+                       "write FIELD=HEADER or FIELD=NUMBER, with a field such as serial or time");
+    if (chosen->given[column])
+        return nt_fail(error, NT_ERROR_INVALID, "that field is chosen twice");
+    chosen->fields |= 1U << column;
+    chosen->given[column] = choice;
+    guint64 number;
+    if (g_ascii_string_to_unsigned(equals + 1, 10, 0, G_MAXUINT64, &number, NULL)) {
+        chosen->numbers[column] = (guint)number;
+        if (number < 1 || number > COLUMN_NUMBER_MAX)
+            return nt_fail(error, NT_ERROR_INVALID, "columns count from 1 to %d",
+                           COLUMN_NUMBER_MAX);
+        return TRUE;
+    }
+    char *key = name_key(nt_slice_of_text(equals + 1));
+    gboolean taken = FALSE;
+    for (int i = 0; i < NT_COLUMNS; i++)
+        taken |= g_strcmp0(chosen->keys[i], key) == 0;
+    chosen->keys[column] = key;
+    if (!key || g_str_equal(key, "  "))
+        return nt_fail(error, NT_ERROR_INVALID, "choose such a header by its number");
+    return !taken || nt_fail(error, NT_ERROR_INVALID, "that header is chosen twice");
+}
+
+gboolean nt_chosen_parse(NtChosen *chosen, const char *const *choices, GError **error)
+{
+    for (; choices && *choices; choices++) {
+        if (!choose(chosen, *choices, error)) {
+            g_prefix_error(error, "column \"%s\": ", *choices);
+            return FALSE;
+        }
+    }
+    return TRUE;
+}
+
+void nt_chosen_clear(NtChosen *chosen)
+{
+    for (int i = 0; i < NT_COLUMNS; i++)
+        g_clear_pointer(&chosen->keys[i], g_free);
+}
+
+NtColumn nt_chosen_find(const NtChosen *chosen, NtSlice name, NtNameRank *rank)
+{
+    g_autofree char *key = chosen->fields ? name_key(name) : NULL;
+    *rank = NT_RANK_CHOSEN;
+    for (NtColumn column = 0; key && column < NT_COLUMNS; column++)
+        if (g_strcmp0(chosen->keys[column], key) == 0)
+            return column;
+    return nt_column_find(name, rank);
+}
+
+/* Whether the time, or else the serial, is chosen by number and has a value where a name would be.
+ */
+static gboolean holds_data(const NtRow *row, const NtChosen *chosen)
+{
+    guint number = chosen->numbers[NT_COLUMN_DATE] ? chosen->numbers[NT_COLUMN_DATE]
+                                                   : chosen->numbers[NT_COLUMN_TIME];
+    if (!number)
+        number = chosen->numbers[NT_COLUMN_SERIAL];
+    guint digits = 0;
+    for (gsize i = 0; number && number <= row->count && i < row->cells[number - 1].len; i++)
+        digits += g_ascii_isdigit(row->cells[number - 1].data[i]);
+    return digits >= DATA_DIGITS_MIN;
+}
+
+static void place_chosen(NtHeader *header, const NtRow *row, const NtChosen *chosen)
+{
+    for (NtColumn column = 0; column < NT_COLUMNS; column++) {
+        guint number = chosen->numbers[column];
+        if (number && number <= row->count &&
+            (header->is_data || row->cells[number - 1].len || header->known)) {
+            g_autofree char *name = nt_slice_dup(row->cells[number - 1]);
+            header->position[column] = (int)number - 1;
+            header->numbered_hash += g_str_hash(name);
+        }
+    }
+    for (NtColumn column = 0; column < NT_COLUMNS; column++) {
+        header->known += chosen->numbers[column] && header->position[column] >= 0;
+        if (chosen->given[column] && header->position[column] < 0)
+            header->unmet = chosen->given[column];
+    }
+}
+
+static gboolean is_numbered(const NtChosen *chosen, guint position)
+{
+    for (int i = 0; chosen->fields && i < NT_COLUMNS; i++)
+        if (chosen->numbers[i] == position + 1)
+            return TRUE;
+    return FALSE;
+}
+
+static NtHeader read_header_with(NtSplitter *rows, const NtLine *line, char separator,
+                                 const NtChosen *chosen)
 {
     NtRow row = nt_splitter_split(rows, line, separator, NULL);
-    NtHeader header = {.separator = separator, .width = row.count};
+    NtHeader header = {
+        .separator = separator, .width = row.count, .is_data = holds_data(&row, chosen)};
     NtNameRank ranks[NT_COLUMNS] = {0};
     memset(header.position, -1, sizeof header.position);
-    for (guint i = 0; i < row.filled; i++) {
+    for (guint i = 0; i < row.filled && !header.is_data; i++) {
         NtNameRank rank;
-        NtColumn column = nt_column_find(row.cells[i], &rank);
-        if (column == NT_COLUMN_UNKNOWN || rank < ranks[column])
+        NtColumn column = nt_chosen_find(chosen, row.cells[i], &rank);
+        if (column == NT_COLUMN_UNKNOWN || rank < ranks[column] || is_numbered(chosen, i) ||
+            (chosen->given[column] && rank != NT_RANK_CHOSEN))
             continue;
         header.known += ranks[column] == NT_RANK_NONE;
         header.repeated &= ~(1U << column);
@@ -123,16 +228,17 @@ static NtHeader read_header_with(NtSplitter *rows, const NtLine *line, char sepa
         header.position[column] = (int)i;
         ranks[column] = rank;
     }
+    place_chosen(&header, &row, chosen);
     return header;
 }
 
-NtHeader nt_header_read(NtSplitter *rows, const NtLine *line)
+NtHeader nt_header_read(NtSplitter *rows, const NtLine *line, const NtChosen *chosen)
 {
-    NtHeader best = read_header_with(rows, line, NT_SEPARATORS[0]);
+    NtHeader best = read_header_with(rows, line, NT_SEPARATORS[0], chosen);
     for (const char *separator = &NT_SEPARATORS[1]; *separator && !line->fault; separator++) {
         if (!memchr(line->text.data, *separator, line->text.len))
             continue;
-        NtHeader header = read_header_with(rows, line, *separator);
+        NtHeader header = read_header_with(rows, line, *separator, chosen);
         if (header.known > best.known || (header.known == best.known && header.width > best.width))
             best = header;
     }

@@ -5,6 +5,7 @@
 #include "lib/read/input.h"
 
 #define EXAMPLE "write it like 2021-02-24 13:13:00"
+#define ORDER_ADVICE "give --date-order dmy, mdy or ymd, or " EXAMPLE
 #define UNREADABLE "not a date and time; " EXAMPLE
 
 enum {
@@ -14,6 +15,7 @@ enum {
 
 typedef struct {
     NtSlice rest;
+    NtDateOrder order;
     NtWallTime wall;
     int millisecond;
     gboolean has_offset;
@@ -123,11 +125,13 @@ static guint8 take_date_mark(Parse *parse)
 }
 
 /* Returns why the order of the parts cannot be told, or NULL. */
-static const char *order_date(const DatePart parts[3], guint8 mark, NtWallTime *wall)
+static const char *order_date(const DatePart parts[3], guint8 mark, NtDateOrder order,
+                              NtWallTime *wall)
 {
-    if (parts[0].digits == 4) {
-        *wall =
-            (NtWallTime){.year = parts[0].value, .month = parts[1].value, .day = parts[2].value};
+    if (parts[0].digits == 4 || (order == NT_DATE_ORDER_YMD && parts[0].digits == 2)) {
+        *wall = (NtWallTime){.year = parts[0].value + (parts[0].digits == 2 ? 2000 : 0),
+                             .month = parts[1].value,
+                             .day = parts[2].value};
         return parts[2].digits ? NULL : UNREADABLE;
     }
     if (parts[2].digits != 2 && parts[2].digits != 4)
@@ -135,12 +139,15 @@ static const char *order_date(const DatePart parts[3], guint8 mark, NtWallTime *
     gboolean named = !parts[0].digits || !parts[1].digits;
     gboolean month_first = !parts[0].digits || (!named && parts[1].value > 12 && mark != '.');
     gboolean short_year = parts[2].digits == 2;
-    if (!named && short_year && !month_first)
-        return "the year has two digits, so the order of the date is ambiguous; " EXAMPLE;
+    gboolean stated = order == NT_DATE_ORDER_DMY || order == NT_DATE_ORDER_MDY;
+    if (!named && stated)
+        month_first = order == NT_DATE_ORDER_MDY;
+    if (!named && !stated && short_year && !month_first)
+        return "the year has two digits, so the order of the date is ambiguous; " ORDER_ADVICE;
     /* No country writes the month first with dots. */
-    if (!named && !month_first && mark != '.' && parts[0].value <= 12 &&
+    if (!named && !stated && !month_first && mark != '.' && parts[0].value <= 12 &&
         parts[0].value != parts[1].value)
-        return "the date is ambiguous, as day and month could be swapped; " EXAMPLE;
+        return "the date is ambiguous, as day and month could be swapped; " ORDER_ADVICE;
     *wall = (NtWallTime){.year = parts[2].value + (short_year ? 2000 : 0),
                          .month = parts[!month_first].value,
                          .day = parts[month_first].value};
@@ -166,7 +173,7 @@ static const char *take_date(Parse *parse)
             return UNREADABLE;
     }
     take(parse, "日");
-    return order_date(parts, mark, &parse->wall);
+    return order_date(parts, mark, parse->order, &parse->wall);
 }
 
 /* The hours that AM or PM adds, or -1. */
@@ -286,7 +293,7 @@ static const char *place_in_zone(Parse *parse, NtClock *clock, gint64 local_ms)
 gboolean nt_date_parse(NtSlice text, NtClock *clock, gint64 *time_ms, int *offset_minutes,
                        GError **error)
 {
-    Parse parse = {.rest = text};
+    Parse parse = {.rest = text, .order = clock->date_order};
     gint64 local_ms = 0;
     skip_spaces(&parse);
     gsize digits = digits_ahead(&parse);

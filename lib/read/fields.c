@@ -29,6 +29,7 @@ NtFields *nt_fields_new(const NtReadOptions *options, gboolean comma_may_be_deci
 {
     NtFields *fields = g_new0(NtFields, 1);
     fields->clock.zone = options->zone;
+    fields->clock.date_order = nt_date_order_find(options->date_order);
     fields->default_device = nt_slice_of_text(options->device);
     fields->comma_may_be_decimal = comma_may_be_decimal;
     for (int i = 0; i < NT_COLUMNS; i++)
@@ -182,6 +183,11 @@ static NtSlice whole_time(NtFields *fields, NtSlice date, NtSlice time)
     if (time.len >= sizeof "1/1/2021 1:1" &&
         nt_date_parse(time, &fields->clock, &time_ms, &offset, NULL))
         return time;
+    /* A spreadsheet may give a date its midnight. */
+    NtSlice midnight = nt_slice_of_text("00:00:00");
+    if (date.len > midnight.len + 1 &&
+        nt_slice_equal(nt_slice(date.data + date.len - midnight.len, midnight.len), midnight))
+        date.len -= midnight.len + 1;
     fields->joined_time->len = 0;
     nt_put_slice(fields->joined_time, date);
     nt_put_byte(fields->joined_time, ' ');

@@ -1,6 +1,8 @@
 #include "lib/read/input.h"
 
 #include "lib/base/error.h"
+#include "lib/base/scratch.h"
+#include "lib/read/encoding.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -10,7 +12,7 @@ enum {
 };
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define NOT_UTF8 "this is not UTF-8 text; save the file as UTF-8 (in Excel, \"CSV UTF-8\")"
+#define NOT_UTF8 "this is not UTF-8 text; " NT_ENCODING_ADVICE
 
 void nt_input_init(NtInput *input, FILE *file, const char *name)
 {
@@ -23,6 +25,7 @@ void nt_input_init(NtInput *input, FILE *file, const char *name)
 void nt_input_clear(NtInput *input)
 {
     g_clear_pointer(&input->buffer, g_free);
+    g_clear_pointer(&input->copy, fclose);
 }
 
 static void refill(NtInput *input)
@@ -126,14 +129,99 @@ gboolean nt_input_check(const NtInput *input, GError **error)
                                              input->name, g_strerror(input->read_errno));
 }
 
-gboolean nt_input_expect_text(NtInput *input, GError **error)
+gboolean nt_input_rewind_scratch(FILE *scratch, GError **error)
+{
+    return (fflush(scratch) == 0 && !ferror(scratch) && fseeko(scratch, 0, SEEK_SET) == 0) ||
+           nt_fail(error, NT_ERROR_UNAVAILABLE, "cannot write a temporary file in %s: %s",
+                   g_get_tmp_dir(), g_strerror(errno));
+}
+
+static void restart(NtInput *input)
+{
+    input->at = input->end = input->line_feed = 0;
+    input->buffer_offset = 0;
+    input->drained = FALSE;
+}
+
+static void switch_to(NtInput *input, FILE *copy)
+{
+    g_clear_pointer(&input->copy, fclose);
+    input->file = input->copy = copy;
+    struct stat status;
+    input->size = fstat(fileno(copy), &status) == 0 ? (guint64)status.st_size : 0;
+    restart(input);
+}
+
+FILE *nt_input_whole(NtInput *input, GError **error)
+{
+    if (!nt_input_check(input, error))
+        return NULL;
+    if (ftello(input->file) >= 0 && fseeko(input->file, -(off_t)input->end, SEEK_CUR) == 0) {
+        restart(input);
+        return input->file;
+    }
+    g_autoptr(FILE) copy = nt_scratch_open(error);
+    if (!copy)
+        return NULL;
+    for (NtSlice ahead; (ahead = nt_input_peek(input, 1)).len; nt_input_skip(input, ahead.len))
+        if (fwrite(ahead.data, 1, ahead.len, copy) < ahead.len)
+            break;
+    if (!nt_input_rewind_scratch(copy, error) || !nt_input_check(input, error))
+        return NULL;
+    switch_to(input, g_steal_pointer(&copy));
+    return input->file;
+}
+
+void nt_input_set_encoding(NtInput *input, const char *encoding)
+{
+    gboolean is_utf8 = encoding && (g_ascii_strcasecmp(encoding, "UTF-8") == 0 ||
+                                    g_ascii_strcasecmp(encoding, "UTF8") == 0);
+    input->encoding = is_utf8 ? NULL : encoding;
+}
+
+static const char *start_fault(NtInput *input)
 {
     NtSlice start = nt_input_peek(input, 16);
-    if (nt_strip_prefix(&start, "PK\3\4") || nt_strip_prefix(&start, "\xD0\xCF\x11\xE0"))
-        return nt_fail(error, NT_ERROR_INVALID,
-                       "%s: this is a ZIP archive or a workbook; unpack it, or save it as CSV",
-                       input->name);
-    if (memchr(start.data, 0, MIN(start.len, 16)))
-        return nt_fail(error, NT_ERROR_INVALID, "%s: unknown format: " NOT_UTF8, input->name);
-    return TRUE;
+    if (nt_strip_prefix(&start, "PK\3\4"))
+        return "this is a ZIP archive or a workbook; unpack it, or save it as CSV";
+    if (nt_strip_prefix(&start, "\xD0\xCF\x11\xE0"))
+        return "this is an old .xls workbook, or one with a password; save it as .xlsx with no "
+               "password, or as CSV";
+    if (input->encoding && nt_strip_prefix(&start, BYTE_ORDER_MARK))
+        return "it is marked as UTF-8, but --encoding or the setting \"encoding\" names another";
+    if (!input->encoding && memchr(start.data, 0, MIN(start.len, 16)))
+        return "unknown format: " NOT_UTF8;
+    return NULL;
+}
+
+static gboolean prove_text(NtInput *input, FILE *file, GError **error)
+{
+    if (input->encoding) {
+        FILE *text = nt_encoding_convert(file, input->encoding, error);
+        if (text)
+            switch_to(input, text);
+        input->encoding = NULL;
+        return text != NULL;
+    }
+    off_t start = ftello(file);
+    return nt_encoding_expect_utf8(file, error) &&
+           (fseeko(file, start, SEEK_SET) == 0 ||
+            nt_fail(error, NT_ERROR_UNAVAILABLE, "cannot read: %s", g_strerror(errno)));
+}
+
+gboolean nt_input_expect_text(NtInput *input, GError **error)
+{
+    const char *fault = start_fault(input);
+    if (!fault && !input->is_proven_text) {
+        FILE *file = nt_input_whole(input, error);
+        if (!file)
+            return FALSE;
+        input->is_proven_text = prove_text(input, file, error);
+        if (!input->is_proven_text) {
+            g_prefix_error(error, "%s: ", input->name);
+            return FALSE;
+        }
+        fault = start_fault(input);
+    }
+    return !fault || nt_fail(error, NT_ERROR_INVALID, "%s: %s", input->name, fault);
 }

@@ -10,12 +10,22 @@ enum {
     NT_INPUT_WINDOW_BYTES = 2 * NT_LINE_BYTES_MAX,
 };
 
+/* What is known of a workbook's sheet whose rows an input holds as lines. */
 typedef struct {
     const char *name;
-    guint64 size;  /* of all the input, or 0 while that is not known */
-    guint64 lines; /* taken so far */
+    gboolean counts_from_1904;
+    gboolean has_serials; /* its cells look as if it had */
+} NtSheet;
+
+typedef struct {
+    const char *name;
+    const NtSheet *sheet; /* NULL for a file */
+    guint64 size;         /* of all the input, or 0 while that is not known */
+    guint64 lines;        /* taken so far */
     /* Private. */
-    FILE *file;
+    FILE *file, *copy;
+    const char *encoding;
+    gboolean is_proven_text;
     guint8 *buffer;
     gsize at, end, line_feed;
     guint64 buffer_offset;
@@ -47,8 +57,23 @@ gboolean nt_input_line(NtInput *input, NtLine *line);
 /* A read fault looks like the end of the input, so ask this before trusting an end. */
 gboolean nt_input_check(const NtInput *input, GError **error);
 
-/* Fails for an archive, a workbook and whatever else does not start like text. */
+/* The input from its first byte, in a file that can seek: a pipe is copied. Nothing may have been
+ * taken yet. The input keeps the file, and reads on from wherever the caller leaves it. */
+FILE *nt_input_whole(NtInput *input, GError **error);
+/* Goes back to the start of a temporary file, and fails if any write to it did. */
+gboolean nt_input_rewind_scratch(FILE *scratch, GError **error);
+
+/* Borrows the name of the encoding that nt_input_expect_text() expects. NULL is UTF-8. */
+void nt_input_set_encoding(NtInput *input, const char *encoding);
+
+/* Call it before taking anything. It fails unless all of the input is text in its encoding, and
+ * from then on the input is that text as UTF-8. */
 gboolean nt_input_expect_text(NtInput *input, GError **error);
+
+static inline const char *nt_input_line_word(const NtInput *input)
+{
+    return input->sheet ? "row" : "line";
+}
 
 /* Why `text` is not UTF-8 text, or NULL. */
 const char *nt_text_fault(NtSlice text);

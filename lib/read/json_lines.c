@@ -20,6 +20,7 @@ typedef struct {
 
 struct NtJsonLines {
     yajl_handle parser;
+    const NtChosen *chosen;
     Key keys[KNOWN_KEYS_MAX]; /* looked up before, and likely to come in the same order again */
     guint key_count, next_key;
     GString *values[NT_COLUMNS];
@@ -42,7 +43,7 @@ static const Key *find_key(NtJsonLines *json, NtSlice text)
     json->key_count = MIN(json->key_count + 1, KNOWN_KEYS_MAX);
     Key *key = &json->keys[json->key_count - 1];
     memcpy(key->text, text.data, key->len = text.len);
-    key->column = nt_column_find(text, &key->rank);
+    key->column = nt_chosen_find(json->chosen, text, &key->rank);
     return key;
 }
 
@@ -143,9 +144,10 @@ static void start_parser(NtJsonLines *json)
     yajl_config(json->parser, yajl_dont_validate_strings, 1); /* lines come validated */
 }
 
-NtJsonLines *nt_json_lines_new(void)
+NtJsonLines *nt_json_lines_new(const NtChosen *chosen)
 {
     NtJsonLines *json = g_new0(NtJsonLines, 1);
+    json->chosen = chosen;
     for (int i = 0; i < NT_COLUMNS; i++)
         json->values[i] = g_string_new(NULL);
     start_parser(json);

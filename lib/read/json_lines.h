@@ -9,7 +9,8 @@ enum {
 
 typedef struct NtJsonLines NtJsonLines;
 
-NtJsonLines *nt_json_lines_new(void);
+/* Borrows `chosen`, whose headers name members. */
+NtJsonLines *nt_json_lines_new(const NtChosen *chosen);
 void nt_json_lines_free(NtJsonLines *json);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtJsonLines, nt_json_lines_free)
 

@@ -39,9 +39,12 @@ static gboolean names_end(NtSlice name, const char *const *words, gboolean bare_
     return FALSE;
 }
 
-gboolean nt_list_header_read(NtSplitter *rows, const NtLine *line, NtListHeader *header)
+gboolean nt_list_header_read(NtSplitter *rows, const NtLine *line, const NtChosen *chosen,
+                             NtListHeader *header)
 {
-    *header = (NtListHeader){nt_header_read(rows, line), -1, -1};
+    *header = (NtListHeader){nt_header_read(rows, line, chosen), -1, -1};
+    if (header->table.unmet || chosen->given[NT_COLUMN_SERIAL])
+        return !header->table.unmet;
     int *serial = &header->table.position[NT_COLUMN_SERIAL];
     NtRow row = nt_splitter_split(rows, line, header->table.separator, NULL);
     for (int i = (int)row.filled; i-- > 0;) {

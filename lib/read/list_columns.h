@@ -10,7 +10,8 @@ typedef struct {
 } NtListHeader;
 
 /* FALSE if the line names neither a serial column nor the two ends of a range. */
-gboolean nt_list_header_read(NtSplitter *rows, const NtLine *line, NtListHeader *header);
+gboolean nt_list_header_read(NtSplitter *rows, const NtLine *line, const NtChosen *chosen,
+                             NtListHeader *header);
 
 /* The columns that are kept beside each entry. */
 typedef struct NtOwnColumns NtOwnColumns;

@@ -52,9 +52,8 @@ static gboolean parse_text(NtSlice text, NtSelector *selector, GError **error)
 
 gboolean nt_listed_parse(const NtListed *listed, NtSelector *selector, GError **error)
 {
-    if (!parse_text(listed->text, selector, error) ||
-        (listed->fault.len &&
-         !nt_fail(error, NT_ERROR_INVALID, "%.*s", NT_SLICE_ARGS(listed->fault)))) {
+    if (listed->fault.len ? !nt_fail(error, NT_ERROR_INVALID, "%.*s", NT_SLICE_ARGS(listed->fault))
+                          : !parse_text(listed->text, selector, error)) {
         *selector = (NtSelector){0};
         return FALSE;
     }

@@ -56,8 +56,9 @@ static gboolean put_entry(const NtListed *listed, gpointer user_data, GError **e
     return page->len < paging->full_at || end_page(paging, error);
 }
 
-gboolean nt_list_paginate(FILE *file, const char *name, gsize page_bytes, NtListPageFunc take,
-                          gpointer user_data, guint64 *entries, GError **error)
+gboolean nt_list_paginate(FILE *file, const char *name, const NtReadOptions *options,
+                          gsize page_bytes, NtListPageFunc take, gpointer user_data,
+                          guint64 *entries, GError **error)
 {
     g_autoptr(GString) page = g_string_new(NULL);
     Paging paging = {.name = name,
@@ -66,7 +67,7 @@ gboolean nt_list_paginate(FILE *file, const char *name, gsize page_bytes, NtList
                      .take = take,
                      .user_data = user_data,
                      .full_at = page_bytes == G_MAXSIZE ? page_bytes : FIRST_PAGE_BYTES};
-    if (!nt_read_serial_list(file, name, put_entry, &paging, error))
+    if (!nt_read_serial_list(file, name, options, put_entry, &paging, error))
         return FALSE;
     *entries = paging.entries;
     if (paging.entries == 0)

@@ -14,8 +14,9 @@ typedef gboolean (*NtListPageFunc)(NtSlice page, gpointer user_data, GError **er
 
 /* Reads a list, which must have from one to NT_LIST_ENTRIES_MAX entries, and counts them. Pages
  * start small and grow up to `page_bytes`. */
-gboolean nt_list_paginate(FILE *file, const char *name, gsize page_bytes, NtListPageFunc take,
-                          gpointer user_data, guint64 *entries, GError **error);
+gboolean nt_list_paginate(FILE *file, const char *name, const NtReadOptions *options,
+                          gsize page_bytes, NtListPageFunc take, gpointer user_data,
+                          guint64 *entries, GError **error);
 
 /* No list file starts like a page. */
 gboolean nt_is_list_page(NtSlice bytes);

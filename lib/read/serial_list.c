@@ -1,306 +1,83 @@
 #include "lib/read/serial_list.h"
 
 #include "lib/base/error.h"
-#include "lib/base/json.h"
 #include "lib/note/currency.h"
-#include "lib/note/normal.h"
-#include "lib/read/json_lines.h"
-#include "lib/read/likeness.h"
-#include "lib/read/list_columns.h"
-#include "lib/read/numbers.h"
-
-enum {
-    ENTRY_BYTES_MAX = 255,
-};
+#include "lib/read/list_text.h"
+#include "lib/read/workbook.h"
 
 typedef struct {
-    NtInput *input;
-    NtSplitter *rows;
     NtListedFunc listed;
     gpointer user_data;
-    NtListHeader header;
-    gboolean has_header;
-    NtOwnColumns *own;
-    GString *range, *currency, *number, *value;
-    guint64 entries, empty_entries, titles;
-} List;
+    guint64 entries;
+    GError *error;
+} Captures;
 
-/* The cells of a row that mean something to us, and all of them. */
-typedef struct {
-    NtSlice text, currency, value;
-    const NtSlice *cells;
-    guint count;
-} Entry;
-
-static gboolean refuse(const List *list, const NtLine *line, const char *cause, GError **error)
+static gboolean list_record(const NtRecord *record, gpointer user_data, GError **error)
 {
-    return nt_fail(error, line->over_limit ? NT_ERROR_TOO_LARGE : NT_ERROR_INVALID,
-                   "%s: line %" G_GUINT64_FORMAT ": %s", list->input->name, line->number, cause);
-}
-
-static gboolean has_digit(NtSlice text)
-{
-    for (gsize i = 0; i < text.len; i++)
-        if (g_ascii_isdigit(text.data[i]))
-            return TRUE;
-    return FALSE;
-}
-
-static NtSlice printable(NtSlice text, char out[ENTRY_BYTES_MAX])
-{
-    gsize len = 0;
-    for (gsize at = 0, width; at < text.len; at += width) {
-        const char *character = (const char *)text.data + at;
-        width = g_utf8_next_char(character) - character;
-        if (len + width > ENTRY_BYTES_MAX)
-            break;
-        if (width == 1 ? g_ascii_iscntrl(*character)
-                       : g_unichar_iscntrl(g_utf8_get_char(character)))
-            out[len++] = ' ';
-        else
-            for (gsize i = 0; i < width; i++)
-                out[len++] = character[i];
-    }
-    return nt_slice(out, len);
-}
-
-static gboolean read_value(List *list, NtSlice cell, NtSlice *value, GError **error)
-{
-    gboolean comma_may_be_decimal = list->has_header && list->header.table.separator != ',';
-    cell = nt_cell_without_text_marks(cell);
-    if (nt_cell_is_scientific(cell))
-        cell = nt_number_without_exponent(cell, list->value);
-    if (!has_digit(cell) || (nt_number_plain(cell, comma_may_be_decimal, list->number, error) &&
-                             nt_text_normalise(NT_TEXT_VALUE, nt_slice_of_buffer(list->number),
-                                               list->value, value, error)))
-        return TRUE;
-    *value = nt_slice(NULL, 0);
-    g_prefix_error(error, "the listed value: ");
-    return FALSE;
-}
-
-static gboolean add_entry(List *list, const NtLine *line, const Entry *entry, GError **error)
-{
-    char text[ENTRY_BYTES_MAX];
-    NtListed listed = {.line = line->number,
-                       .text = printable(nt_cell_without_text_marks(entry->text), text)};
-    NtSlice currency;
-    if (entry->currency.len &&
-        nt_text_normalise(NT_TEXT_CURRENCY, nt_cell_without_text_marks(entry->currency),
-                          list->currency, &currency, NULL))
-        listed.currency = nt_currency_code(currency);
-    g_autoptr(GError) fault = NULL;
-    if (entry->value.len && !read_value(list, entry->value, &listed.value, &fault))
-        listed.fault = nt_slice_of_text(fault->message);
-    nt_own_columns_fill(list->own, entry->cells, entry->count, &listed);
-    list->entries++;
-    list->empty_entries += listed.text.len == 0;
-    return list->listed(&listed, list->user_data, error);
-}
-
-/* A row that has no columns to go by is shown whole, but for what may be a card's number. */
-static gboolean add_whole_line(List *list, const NtLine *line, GError **error)
-{
-    g_autoptr(GRegex) card = g_regex_new("(\\d[ -]?){8,}(?=(\\d[ -]?){4})", 0, 0, NULL);
-    g_autofree char *whole = nt_slice_dup(nt_trimmed(line->text));
-    g_autofree char *masked = g_regex_replace_literal(card, whole, -1, 0, "****", 0, NULL);
-    return add_entry(list, line, &(Entry){.text = nt_slice_of_text(masked)}, error);
-}
-
-/* With no header to go by, each cell that resembles a serial is an entry. */
-static gboolean read_plain_row(List *list, const NtLine *line, GError **error)
-{
-    const char *separator = "\t;,|";
-    while (separator[1] && !memchr(line->text.data, *separator, line->text.len))
-        separator++;
-    NtRow row = nt_splitter_split(list->rows, line, *separator, NULL);
-    if (row.filled == 0 && !row.fault)
-        return TRUE;
-    if (list->entries == 0 && !list->has_header && nt_line_is_title(line->text)) {
-        list->titles++;
-        return TRUE;
-    }
-    if (row.filled == 1)
-        return add_entry(list, line, &(Entry){.text = row.cells[0]}, error);
-    guint64 before = list->entries;
-    for (guint i = 0; i < row.filled; i++)
-        if (nt_cell_resembles_serial(row.cells[i]) &&
-            !add_entry(list, line, &(Entry){.text = row.cells[i]}, error))
-            return FALSE;
-    if (list->entries == 0 && list->titles && !list->has_header)
-        return refuse(list, line, "no column is named \"serial\", and no cell looks like one",
-                      error);
-    return list->entries > before || add_whole_line(list, line, error);
-}
-
-static gboolean name_columns(List *list, const NtLine *line, const NtSlice *names, guint count,
-                             GError **error)
-{
-    return nt_own_columns_name(list->own, names, count, list->entries > 0) ||
-           nt_fail(error, NT_ERROR_TOO_LARGE,
-                   "%s: line %" G_GUINT64_FORMAT ": a list has at most %d columns of its own",
-                   list->input->name, line->number, NT_LIST_COLUMNS_MAX);
-}
-
-static gboolean take_header(List *list, const NtLine *line, const NtListHeader *header,
-                            GError **error)
-{
-    if (header->table.repeated & 1U << NT_COLUMN_SERIAL)
-        return refuse(list, line, "two columns mean \"serial\"; rename or remove one", error);
-    list->header = *header;
-    list->has_header = TRUE;
-    list->titles = 0;
-    NtRow row = nt_splitter_split(list->rows, line, header->table.separator, NULL);
-    g_autofree NtSlice *names = g_new0(NtSlice, row.filled);
-    for (int i = 0; i < (int)row.filled; i++)
-        if (i != header->table.position[NT_COLUMN_SERIAL] && i != header->first &&
-            i != header->last)
-            names[i] = row.cells[i].len ? row.cells[i] : nt_slice_of_text("");
-    return name_columns(list, line, names, row.filled, error);
-}
-
-static NtSlice cell_at(const NtRow *row, int position)
-{
-    return position >= 0 && position < (int)row->count ? row->cells[position] : nt_slice(NULL, 0);
-}
-
-static NtSlice join_ends(List *list, NtSlice first, NtSlice last)
-{
-    if (last.len == 0)
-        return first;
-    g_string_printf(list->range, "%.*s..%.*s", NT_SLICE_ARGS(nt_cell_without_text_marks(first)),
-                    NT_SLICE_ARGS(nt_cell_without_text_marks(last)));
-    return nt_slice_of_buffer(list->range);
-}
-
-static gboolean read_table_row(List *list, const NtLine *line, GError **error)
-{
-    const NtListHeader *header = &list->header;
-    const int *positions = header->table.position;
-    NtRow row = nt_splitter_split(list->rows, line, header->table.separator, list->input);
-    if (row.fault)
-        return refuse(list, line, row.fault, error);
-    int position = positions[NT_COLUMN_SERIAL] >= 0 ? positions[NT_COLUMN_SERIAL] : header->first;
-    gboolean overflows = row.filled > header->table.width;
-    if (position >= (int)row.count || (position > 0 && overflows && header->first < 0))
-        return read_plain_row(list, line, error);
-    Entry entry = {.text = cell_at(&row, positions[NT_COLUMN_SERIAL])};
-    if (entry.text.len == 0)
-        entry.text = join_ends(list, cell_at(&row, header->first), cell_at(&row, header->last));
-    /* The cells of a row that overflows have shifted, so an account could be in any column. */
-    if (!overflows)
-        entry = (Entry){entry.text, cell_at(&row, positions[NT_TEXT_CURRENCY]),
-                        cell_at(&row, positions[NT_TEXT_VALUE]), row.cells, row.count};
-    return row.filled == 0 || add_entry(list, line, &entry, error);
-}
-
-static gboolean read_line(List *list, const NtLine *line, GError **error)
-{
-    if (line->fault)
-        return refuse(list, line, line->fault, error);
-    if (nt_trimmed(line->text).len == 0)
-        return TRUE;
-    NtListHeader header;
-    if ((list->entries == 0 || !has_digit(line->text)) &&
-        nt_list_header_read(list->rows, line, &header))
-        return take_header(list, line, &header, error);
-    return list->has_header && list->header.table.width > 1 ? read_table_row(list, line, error)
-                                                            : read_plain_row(list, line, error);
-}
-
-/* The first object's other members are the list's own columns. */
-static gboolean name_members(List *list, const NtLine *line, json_t *object, GPtrArray *keys,
-                             GError **error)
-{
-    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(NtSlice));
-    const char *key;
-    json_t *member;
-    json_object_foreach (object, key, member) {
-        NtNameRank rank;
-        NtSlice name = nt_slice_of_text(key);
-        if (nt_column_find(name, &rank) == NT_COLUMN_SERIAL)
-            continue;
-        g_array_append_val(names, name);
-        g_ptr_array_add(keys, g_strdup(key));
-    }
-    return name_columns(list, line, (NtSlice *)names->data, names->len, error);
-}
-
-static gboolean add_object(List *list, const NtLine *line, const NtSlice known[NT_COLUMNS],
-                           GPtrArray *keys, GError **error)
-{
-    g_autoptr(json_t) object =
-        keys->len || list->entries == 0 ? nt_json_parse(line->text, NULL) : NULL;
-    if (list->entries == 0 && !name_members(list, line, object, keys, error))
+    Captures *captures = user_data;
+    if (captures->error) {
+        g_propagate_error(error, g_steal_pointer(&captures->error));
         return FALSE;
-    g_autoptr(GPtrArray) spelt = g_ptr_array_new_with_free_func(free);
-    NtSlice cells[NT_LIST_COLUMNS_MAX];
-    for (guint i = 0; i < keys->len; i++) {
-        const json_t *member = json_object_get(object, keys->pdata[i]);
-        char *text = member && !json_is_string(member) && !json_is_null(member)
-                         ? json_dumps(member, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
-                         : NULL;
-        g_ptr_array_add(spelt, text);
-        cells[i] = nt_slice_of_text(text ? text : json_string_value(member));
     }
-    Entry entry = {known[NT_COLUMN_SERIAL], known[NT_TEXT_CURRENCY], known[NT_TEXT_VALUE], cells,
-                   keys->len};
-    return add_entry(list, line, &entry, error);
+    if (record->event == NT_EVENT_STATUS)
+        return TRUE;
+    char serial[NT_SERIAL_TEXT_BYTES];
+    NtListed listed = {.line = ++captures->entries,
+                       .text = nt_slice(serial, nt_serial_format(&record->serial, serial)),
+                       .currency = nt_currency_code(record->text[NT_TEXT_CURRENCY]),
+                       .value = record->text[NT_TEXT_VALUE]};
+    return captures->listed(&listed, captures->user_data, error);
 }
 
-static gboolean read_json(List *list, GError **error)
+/* A bad record is an invalid entry, so that a list never shrinks unseen. */
+static void list_problem(const char *message, gpointer user_data)
 {
-    if (!nt_json_lines_expect(list->input, error))
-        return FALSE;
-    g_autoptr(NtJsonLines) json = nt_json_lines_new();
-    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
-    NtLine line;
-    while (nt_input_line(list->input, &line)) {
-        g_autoptr(GError) cause = NULL;
-        NtSlice cells[NT_COLUMNS];
-        if (!line.fault && nt_trimmed(line.text).len == 0)
-            continue;
-        if (!nt_json_lines_read(json, &line, cells, &cause))
-            return refuse(list, &line, cause->message, error);
-        if (!add_object(list, &line, cells, keys, error))
-            return FALSE;
-    }
-    return TRUE;
+    Captures *captures = user_data;
+    g_autofree char *fault = g_utf8_make_valid(message, -1);
+    NtListed listed = {.line = ++captures->entries, .fault = nt_slice_of_text(fault)};
+    if (!captures->error)
+        captures->listed(&listed, captures->user_data, &captures->error);
 }
 
-static gboolean read_lines(List *list, GError **error)
+static gboolean read_captures(FILE *file, const char *name, NtReadOptions options,
+                              Captures *captures, GError **error)
 {
-    NtLine line;
-    while (nt_input_line(list->input, &line))
-        if (!read_line(list, &line, error))
-            return FALSE;
-    return TRUE;
+    g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
+    options.zone = zone;
+    options.device = "list";
+    NtReadHandlers handlers = {list_record, list_problem, NULL, captures};
+    NtReadSummary summary;
+    gboolean ok = nt_read_captures(file, name, &options, &handlers, &summary, error);
+    return nt_pass_on(ok, captures->error, error);
 }
 
-gboolean nt_read_serial_list(FILE *file, const char *name, NtListedFunc listed, gpointer user_data,
-                             GError **error)
+static gboolean read_sheet(NtInput *rows, gpointer list, GError **error)
+{
+    return nt_list_text_read(list, rows, error);
+}
+
+gboolean nt_read_serial_list(FILE *file, const char *name, const NtReadOptions *options,
+                             NtListedFunc listed, gpointer user_data, GError **error)
 {
     g_auto(NtInput) input;
     nt_input_init(&input, file, name);
-    g_autoptr(NtSplitter) rows = nt_splitter_new();
-    g_autoptr(NtOwnColumns) own = nt_own_columns_new();
-    g_autoptr(GString) range = g_string_new(NULL), currency = g_string_new(NULL);
-    g_autoptr(GString) number = g_string_new(NULL), value = g_string_new(NULL);
-    List list = {.input = &input,
-                 .rows = rows,
-                 .listed = listed,
-                 .user_data = user_data,
-                 .own = own,
-                 .range = range,
-                 .currency = currency,
-                 .number = number,
-                 .value = value};
-    if (!nt_input_expect_text(&input, error) ||
-        !(nt_json_lines_ahead(&input) ? read_json(&list, error) : read_lines(&list, error)) ||
-        !nt_input_check(&input, error))
+    nt_input_set_encoding(&input, options->encoding);
+    g_autoptr(NtListText) list = nt_list_text_new(options->columns, listed, user_data, error);
+    FILE *whole = list ? nt_input_whole(&input, error) : NULL;
+    if (!whole)
         return FALSE;
-    if (list.entries == list.empty_entries && (list.titles || list.entries))
-        return nt_fail(error, NT_ERROR_INVALID,
-                       "%s: no serial found; list one a line, or name a column \"serial\"", name);
-    return TRUE;
+    off_t start = ftello(whole);
+    if (nt_zip_ahead(&input)) {
+        g_autoptr(NtZip) zip = nt_zip_open(&input, error);
+        if (!zip)
+            return FALSE;
+        NtSheetHandlers handlers = {.read = read_sheet, .user_data = list};
+        if (nt_workbook_ahead(zip))
+            return nt_workbook_read(zip, name, options, &handlers, error);
+    } else if (!nt_fsn_ahead(&input)) {
+        return nt_input_expect_text(&input, error) && nt_list_text_read(list, &input, error);
+    }
+    if (fseeko(whole, start, SEEK_SET) != 0)
+        return nt_fail(error, NT_ERROR_UNAVAILABLE, "%s: it cannot be read again", name);
+    return read_captures(whole, name, *options, &(Captures){listed, user_data, 0, NULL}, error);
 }

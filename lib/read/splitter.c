@@ -7,7 +7,7 @@ struct NtSplitter {
     NtSlice *cells;
     guint count, capacity;
     GString *unquoted; /* the cells of a row with quotes, end to end */
-    gboolean complete;
+    gboolean complete, is_sheet;
 };
 
 static int is_padding(unsigned char character)
@@ -31,6 +31,19 @@ void nt_splitter_free(NtSplitter *splitter)
     g_string_free(splitter->unquoted, TRUE);
     g_free(splitter->cells);
     g_free(splitter);
+}
+
+void nt_splitter_expect_sheet(NtSplitter *splitter)
+{
+    splitter->is_sheet = TRUE;
+}
+
+/* A line end or a terminator follows every row of a sheet, so the marks can be looked for. */
+NtCellKind nt_splitter_cell_kind(const NtSplitter *splitter, NtSlice cell)
+{
+    if (!splitter->is_sheet || cell.len == 0 || cell.data[cell.len] != NT_SHEET_NUMBER[0])
+        return NT_CELL_TEXT;
+    return cell.data[cell.len + 1] == NT_SHEET_NO_VALUE[1] ? NT_CELL_NO_VALUE : NT_CELL_NUMBER;
 }
 
 static inline void add_cell(NtSplitter *splitter, NtSlice cell)
@@ -130,7 +143,9 @@ NtRow nt_splitter_split(NtSplitter *splitter, const NtLine *line, char separator
     splitter->count = 0;
     if (row.fault)
         return row;
-    if (memchr(line->text.data, '"', line->text.len))
+    if (splitter->is_sheet)
+        split_plain(splitter, line->text, '\t');
+    else if (memchr(line->text.data, '"', line->text.len))
         split_quoted(splitter, line->text, separator, input, &row);
     else
         split_plain(splitter, line->text, separator);

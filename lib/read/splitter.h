@@ -6,6 +6,23 @@
 
 #define NT_SEPARATORS ",;\t|"
 
+/* A sheet's row is a line of cells between tabs, with no quoting. Its cells hold no control
+ * characters but these marks, which follow a cell and are trimmed off it. */
+#define NT_SHEET_NUMBER "\f"
+#define NT_SHEET_NO_VALUE "\f\f"
+
+#define NT_NUMBER_FAULT                                                                            \
+    "a spreadsheet has made a number of it, which may have lost digits or leading zeros; format "  \
+    "the column as text and enter it again"
+#define NT_NO_VALUE_FAULT                                                                          \
+    "its formula has an error or no stored result; recalculate the workbook and save it"
+
+typedef enum {
+    NT_CELL_TEXT,
+    NT_CELL_NUMBER,
+    NT_CELL_NO_VALUE,
+} NtCellKind;
+
 enum {
     NT_ROW_LINES_MAX = 100,
 };
@@ -23,6 +40,11 @@ typedef struct NtSplitter NtSplitter;
 NtSplitter *nt_splitter_new(void);
 void nt_splitter_free(NtSplitter *splitter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSplitter, nt_splitter_free)
+
+/* From now on the lines are a sheet's rows, whatever separator is asked for. */
+void nt_splitter_expect_sheet(NtSplitter *splitter);
+/* Of a cell as the splitter gave it. Every cell of a text file is text. */
+NtCellKind nt_splitter_cell_kind(const NtSplitter *splitter, NtSlice cell);
 
 /* Splits the line that was last taken from `input`. A quoted cell may take further lines from it;
  * with NULL `input` it may not. `line->text` stays valid. */

@@ -1,5 +1,6 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
+#include "lib/read/options.h"
 #include "sink/api/asking.h"
 #include "sink/api/evidence.h"
 #include "sink/api/routes.h"
@@ -119,7 +120,9 @@ static gboolean create_job(NtCall *call, GError **error)
                        "priority \"%.40s\" is not one of low, normal, high", priority);
     NtFilter period = nt_filter_any(NULL);
     gboolean possible = FALSE, summary = FALSE;
-    if (!nt_call_period(call, &period.from_ms, &period.to_ms, error) ||
+    g_auto(NtReadSettings) settings = {0};
+    if (!nt_read_settings_load(&settings, call->parameters, error) ||
+        !nt_call_period(call, &period.from_ms, &period.to_ms, error) ||
         !nt_call_flag(call, "possible", &possible, error) ||
         !nt_call_flag(call, "summary", &summary, error) || !check_room(call, error))
         return FALSE;
@@ -128,9 +131,10 @@ static gboolean create_job(NtCall *call, GError **error)
     nt_random_bytes(id, sizeof id);
     json_int_t now_ms = nt_now_ms();
     json_t *options =
-        json_pack("{so so sb sb}", "from", nt_job_time(call->sink, period.from_ms), "to",
+        json_pack("{so so sb sb ss* ss*}", "from", nt_job_time(call->sink, period.from_ms), "to",
                   nt_job_time(call->sink, nt_call_text(call, "to") ? period.to_ms - 1 : 0),
-                  "possible", possible, "summary", summary);
+                  "possible", possible, "summary", summary, "encoding", settings.encoding, "column",
+                  nt_call_text(call, "column"));
     g_autoptr(json_t) job = json_pack(
         "{so ss ss ss ss so sI sI sI sI si s{} s{}}", "id", nt_json_hex(id, sizeof id), "user",
         nt_json_text(call->user, "name"), "name", name ? name : "the list", "state", "uploading",
@@ -307,7 +311,7 @@ const NtRoute nt_jobs_routes[] = {
     {"GET", "/v1/jobs", NT_ROLE_AUDITOR, list_jobs, "format id", 0},
     {"GET", "/v1/jobs/show", NT_ROLE_AUDITOR, show_job, "id", 0},
     {"POST", "/v1/jobs/create", NT_ROLE_AUDITOR, create_job,
-     "name priority from to possible summary", 0},
+     "name priority from to possible summary " NT_LIST_PARAMETERS, 0},
     {"POST", "/v1/jobs/upload", NT_ROLE_AUDITOR, upload_part, "id offset", UPLOAD_PART_BYTES_MAX},
     {"POST", "/v1/jobs/start", NT_ROLE_AUDITOR, start_job, "id bytes", 0},
     {"POST", "/v1/jobs/cancel", NT_ROLE_AUDITOR, cancel_job, "id", 0},

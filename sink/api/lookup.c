@@ -1,5 +1,6 @@
 #include "lib/base/error.h"
 #include "lib/base/scratch.h"
+#include "lib/read/options.h"
 #include "sink/api/asking.h"
 #include "sink/api/evidence.h"
 #include "sink/api/routes.h"
@@ -66,14 +67,22 @@ static gboolean answer_lookup(NtCall *call, GError **error)
         return FALSE;
     if (direct.is_paged)
         return answer_page(body, &direct, error);
+    g_auto(NtReadSettings) settings = {0};
+    if (!nt_read_settings_load(&settings, call->parameters, error))
+        return FALSE;
+    g_autoptr(GString) skipped = settings.options.skipped = g_string_new(NULL);
     g_autoptr(FILE) list = fmemopen(call->body->str, body.len, "r");
-    return list ? nt_list_paginate(list, "the list", G_MAXSIZE, answer_page, &direct,
-                                   &direct.entries, error)
-                : nt_fail(error, NT_ERROR_UNAVAILABLE, "the sink is out of memory");
+    if (!list)
+        return nt_fail(error, NT_ERROR_UNAVAILABLE, "the sink is out of memory");
+    if (!nt_list_paginate(list, "the list", &settings.options, G_MAXSIZE, answer_page, &direct,
+                          &direct.entries, error))
+        return FALSE;
+    nt_read_note_skipped(call->summary, skipped);
+    return TRUE;
 }
 
 const NtRoute nt_lookup_routes[] = {
-    {"POST", "/v1/lookup", NT_ROLE_AUDITOR, answer_lookup, "format from to possible summary",
-     16 << 20},
+    {"POST", "/v1/lookup", NT_ROLE_AUDITOR, answer_lookup,
+     "format from to possible summary " NT_LIST_PARAMETERS, 16 << 20},
     {0},
 };

@@ -1,6 +1,7 @@
 #include "lib/base/error.h"
 #include "lib/base/scratch.h"
 #include "lib/note/normal.h"
+#include "lib/read/options.h"
 #include "lib/read/serial_list.h"
 #include "sink/api/asking.h"
 #include "sink/api/routes.h"
@@ -108,7 +109,7 @@ static gboolean answer_entries(NtCall *call, GError **error)
 
 typedef struct {
     NtWatchEntry usual; /* what the parameters say */
-    GString *entries, *faults, *scratch;
+    GString *entries, *faults, *scratch, *skipped;
     gint64 good, bad;
 } Upload;
 
@@ -150,9 +151,14 @@ static gboolean take_listed(const NtListed *listed, gpointer user_data, GError *
     g_autoptr(GError) fault = NULL;
     NtWatchEntry entry;
     if (!read_entry(upload, listed, &entry, &fault)) {
-        if (upload->bad++ < FAULTS_LISTED_MAX)
-            g_string_append_printf(upload->faults, "\nline %" G_GUINT64_FORMAT ", \"%.*s\": %s",
-                                   listed->line, NT_SLICE_ARGS(listed->text), fault->message);
+        if (upload->bad++ >= FAULTS_LISTED_MAX)
+            return TRUE;
+        if (listed->sheet)
+            g_string_append_printf(upload->faults, "\nsheet \"%s\", row", listed->sheet);
+        else
+            g_string_append(upload->faults, "\nline");
+        g_string_append_printf(upload->faults, " %" G_GUINT64_FORMAT ", \"%.*s\": %s", listed->line,
+                               NT_SLICE_ARGS(listed->text), fault->message);
         return TRUE;
     }
     nt_watch_entry_put(upload->entries, &entry);
@@ -167,13 +173,17 @@ static gboolean read_upload(NtCall *call, Upload *upload, GError **error)
 {
     const char *file_name = nt_call_text(call, "file") ? nt_call_text(call, "file") : "the list";
     gboolean skip_invalid = FALSE;
-    if (!nt_call_field(call, "currency", NT_TEXT_CURRENCY, &upload->usual.currency, error) ||
+    g_auto(NtReadSettings) settings = {0};
+    if (!nt_read_settings_load(&settings, call->parameters, error) ||
+        !nt_call_field(call, "currency", NT_TEXT_CURRENCY, &upload->usual.currency, error) ||
         !nt_call_field(call, "value", NT_TEXT_VALUE, &upload->usual.value, error) ||
         !nt_call_field(call, "note", NT_TEXT_ID, &upload->usual.note, error) ||
         !nt_call_flag(call, "skip-invalid", &skip_invalid, error))
         return FALSE;
+    settings.options.skipped = upload->skipped;
     g_autoptr(FILE) file = call->body->len ? fmemopen(call->body->str, call->body->len, "r") : NULL;
-    if (file && !nt_read_serial_list(file, file_name, take_listed, upload, error))
+    if (file &&
+        !nt_read_serial_list(file, file_name, &settings.options, take_listed, upload, error))
         return FALSE;
     if (upload->bad && (!skip_invalid || !upload->good))
         return nt_fail(error, NT_ERROR_INVALID,
@@ -199,8 +209,8 @@ static gboolean answer_upload(NtCall *call, ChangeFunc change_list, const char *
                               const char *otherwise, GError **error)
 {
     g_autoptr(GString) entries = g_string_new(NULL), faults = g_string_new(NULL);
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    Upload upload = {.entries = entries, .faults = faults, .scratch = scratch};
+    g_autoptr(GString) scratch = g_string_new(NULL), skipped = g_string_new(NULL);
+    Upload upload = {.skipped = skipped, .entries = entries, .faults = faults, .scratch = scratch};
     NtListChange change = {.name = read_name(call, error)};
     if (!change.name || !read_upload(call, &upload, error))
         return FALSE;
@@ -212,7 +222,7 @@ static gboolean answer_upload(NtCall *call, ChangeFunc change_list, const char *
     nt_call_summarise(call, verb, change.changed);
     nt_call_summarise(call, "unchanged", unchanged);
     nt_call_summarise(call, "invalid", upload.bad);
-    return nt_call_say(call, "%ld %s, %ld %s, %ld invalid. \"%s\" now has %ld.%s",
+    return nt_call_say(call, "%s%ld %s, %ld %s, %ld invalid. \"%s\" now has %ld.%s", skipped->str,
                        (long)change.changed, verb, (long)unchanged, otherwise, (long)upload.bad,
                        change.name, (long)change.total, faults->str);
 }
@@ -236,7 +246,7 @@ static gboolean answer_delete(NtCall *call, GError **error)
     return nt_call_say(call, "Deleted \"%s\", which had %ld.", change.name, (long)change.changed);
 }
 
-#define UPLOAD_PARAMETERS "name file currency value skip-invalid"
+#define UPLOAD_PARAMETERS "name file currency value skip-invalid " NT_LIST_PARAMETERS
 
 const NtRoute nt_watchlists_routes[] = {
     {"GET", "/v1/watchlists", NT_ROLE_AUDITOR, answer_lists, "format", 0},

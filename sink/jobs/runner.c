@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/base/scratch.h"
+#include "lib/read/options.h"
 #include "sink/jobs/engine.h"
 #include "sink/jobs/job.h"
 
@@ -134,10 +135,15 @@ static gboolean read_list(Turn *turn, GError **error)
     g_autoptr(FILE) file = nt_scratch_open(error);
     guint64 entries;
     turn->writer = pages;
-    if (!file || !copy_upload(turn, file, error) ||
-        !nt_list_paginate(file, nt_json_text(turn->job, "name"), NT_LIST_PAGE_BYTES, store_page,
-                          turn, &entries, error))
+    g_auto(NtReadSettings) settings = {0};
+    if (!file || !nt_read_settings_load(&settings, json_object_get(turn->job, "options"), error))
         return FALSE;
+    g_autoptr(GString) skipped = settings.options.skipped = g_string_new(NULL);
+    if (!copy_upload(turn, file, error) ||
+        !nt_list_paginate(file, nt_json_text(turn->job, "name"), &settings.options,
+                          NT_LIST_PAGE_BYTES, store_page, turn, &entries, error))
+        return FALSE;
+    nt_read_note_skipped(turn->news, skipped);
     json_object_set_new(turn->news, "entries", json_integer((json_int_t)entries));
     return checkpoint(turn, error);
 }

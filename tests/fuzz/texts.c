@@ -61,9 +61,9 @@ void fuzz_one(NtSlice input)
         g_autoptr(GError) error = NULL;
         FILE *file = fuzz_open(input);
         g_autoptr(json_t) roster = nt_roster_new();
-        gboolean read = mode == ROSTER
-                            ? nt_roster_read(roster, file, "roster", &error)
-                            : nt_read_serial_list(file, "list", take_listed, NULL, &error);
+        gboolean read = mode == ROSTER ? nt_roster_read(roster, file, "roster", NULL, &error)
+                                       : nt_read_serial_list(file, "list", &(NtReadOptions){0},
+                                                             take_listed, NULL, &error);
         g_assert_true(read == !error);
         fclose(file);
     }

@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/program.h"
+#include "tools/cli/result.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -11,7 +12,7 @@
 typedef struct {
     char **texts[NT_OPTIONS_MAX];
     gboolean flags[NT_OPTIONS_MAX];
-    char *format, *config_path;
+    char *format, *output, *config_path;
 } Parsed;
 
 static void parsed_clear(Parsed *parsed)
@@ -19,6 +20,7 @@ static void parsed_clear(Parsed *parsed)
     for (guint i = 0; i < NT_OPTIONS_MAX; i++)
         g_strfreev(parsed->texts[i]);
     g_free(parsed->format);
+    g_free(parsed->output);
     g_free(parsed->config_path);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parsed, parsed_clear)
@@ -31,9 +33,18 @@ static void add_entry(GOptionContext *context, const NtOption *option, char lett
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
+static gboolean has_option(const NtCommand *command, const char *name)
+{
+    for (guint i = 0; i < NT_OPTIONS_MAX; i++)
+        if (g_strcmp0(command->options[i].name, name) == 0)
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean parse_words(const NtCommand *command, char ***words, Parsed *parsed, GError **error)
 {
     static const NtOption format = {"format", "FORMAT", "table (the default), csv or json"};
+    static const NtOption output = {"output", "FILE", "Write to this file; CSV opens in Excel"};
     static const NtOption config = {"config", "FILE", "The client's configuration"};
     g_autofree char *usage = g_strjoin(" ", command->name, command->arguments, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(usage);
@@ -45,6 +56,8 @@ static gboolean parse_words(const NtCommand *command, char ***words, Parsed *par
                   command->options[i].value ? (gpointer)&parsed->texts[i] : &parsed->flags[i]);
     if (command->lists)
         add_entry(context, &format, 0, G_OPTION_ARG_FILENAME, &parsed->format);
+    if (command->lists && !has_option(command, output.name))
+        add_entry(context, &output, 0, G_OPTION_ARG_FILENAME, &parsed->output);
     if (!command->offline)
         add_entry(context, &config, 'c', G_OPTION_ARG_FILENAME, &parsed->config_path);
     return g_option_context_parse_strv(context, words, error);
@@ -76,6 +89,22 @@ static json_t *value_of(const NtOption *option, char **texts)
     return nt_json_string(list);
 }
 
+static gboolean run_into_file(NtRun *run, const Parsed *parsed, GError **error)
+{
+    json_object_set_new(run->options, "output", nt_json_string(parsed->output));
+    if (parsed->format)
+        json_object_set_new(run->options, "format", nt_json_string(parsed->format));
+    g_auto(NtResult) result = {0};
+    if (!nt_result_open(&result, run, error))
+        return FALSE;
+    if (result.is_workbook)
+        return nt_fail(error, NT_ERROR_INVALID,
+                       "only lookup writes a workbook; name a .csv file, which Excel opens");
+    const char *mark = run->format == NT_FORMAT_CSV ? NT_BYTE_ORDER_MARK : "";
+    return nt_result_write(&result, nt_slice_of_text(mark), error) &&
+           run->command->run(run, error) && nt_result_finish(&result, error);
+}
+
 static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path, GError **error)
 {
     const NtCommand *command = run->command;
@@ -100,6 +129,8 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
         !(client = nt_client_open(config_path, !command->without_login, error)))
         return FALSE;
     run->client = client;
+    if (parsed.output)
+        return run_into_file(run, &parsed, error);
     return command->run(run, error) &&
            (fflush(stdout) == 0 ||
             nt_fail(error, NT_ERROR_UNAVAILABLE, "standard output: %s", g_strerror(errno)));

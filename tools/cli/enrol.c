@@ -5,6 +5,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/handout.h"
 #include "tools/cli/plain.h"
+#include "tools/cli/read_options.h"
 #include "tools/cli/roster_file.h"
 
 #define URL_OPTION                                                                                 \
@@ -142,7 +143,8 @@ static gboolean enrol_files(NtRun *run, GError **error)
     g_autoptr(json_t) roster = nt_roster_new();
     for (char **path = run->arguments; *path; path++) {
         FILE *file = nt_open_input(*path, error);
-        gboolean ok = file && nt_roster_read(roster, file, *path, error);
+        gboolean ok =
+            file && nt_roster_read(roster, file, *path, nt_run_option(run, "encoding"), error);
         g_clear_pointer(&file, fclose);
         if (!ok)
             return FALSE;
@@ -190,6 +192,7 @@ const NtCommand nt_command_enrol = {
                "for it. Nothing changes unless every row is good, and a second run is harmless.",
     .run = enrol_files,
     .options = {{"output", "DIR", "Gets agents/NAME/ and users/NAME.password (required)"},
+                NT_ENCODING_OPTION,
                 URL_OPTION,
                 ZONE_OPTION},
 };

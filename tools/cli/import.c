@@ -4,8 +4,10 @@
 #include "lib/base/scratch.h"
 #include "lib/block/payload.h"
 #include "lib/note/normal.h"
-#include "lib/read/captures.h"
+#include "lib/read/columns.h"
+#include "lib/read/options.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/read_options.h"
 
 enum {
     /* The more that wait at once, the larger the sorted groups that the store gets. */
@@ -102,6 +104,26 @@ static gboolean import_files(NtRun *run, const NtReadOptions *options, GError **
     return TRUE;
 }
 
+/* What --event and --branch say of records that do not. It may point into `scratch`. */
+static gboolean read_context(const NtRun *run, NtRecord *context, GString *scratch, GError **error)
+{
+    const char *event = nt_run_option(run, "event"), *branch = nt_run_option(run, "branch");
+    int found = event ? nt_choice_find(NT_COLUMN_EVENT, nt_slice_of_text(event)) : 0;
+    if (found < 0 || found == NT_EVENT_STATUS)
+        return nt_fail(error, NT_ERROR_INVALID,
+                       "--event: \"%s\" is not an event of notes, such as deposit or withdrawal",
+                       event);
+    *context = (NtRecord){.event = (guint8)found, .supplied = event ? NT_SUPPLIED_EVENT : 0};
+    NtSlice *text = &context->text[NT_TEXT_BRANCH];
+    if (branch &&
+        !nt_text_normalise(NT_TEXT_BRANCH, nt_slice_of_text(branch), scratch, text, error)) {
+        g_prefix_error(error, "--branch: ");
+        return FALSE;
+    }
+    context->supplied |= text->len ? 1 << NT_TEXT_BRANCH : 0;
+    return TRUE;
+}
+
 static gboolean run_import(NtRun *run, GError **error)
 {
     const char *device = nt_run_option(run, "device"), *zone_name = nt_run_option(run, "time-zone");
@@ -117,16 +139,31 @@ static gboolean run_import(NtRun *run, GError **error)
         return nt_fail(error, NT_ERROR_INVALID, "a device's name is 1 to %d bytes of text",
                        NT_TEXT_BYTES_MAX);
     g_autofree char *normal_device = nt_slice_dup(normal);
-    return import_files(run, &(NtReadOptions){.zone = zone, .device = normal_device}, error);
+    const char *patterns[] = {nt_run_option(run, "name-pattern"), NULL};
+    NtRecord context;
+    g_auto(NtReadSettings) settings = {0};
+    if (!nt_read_settings_load(&settings, run->options, error) ||
+        !read_context(run, &context, scratch, error))
+        return FALSE;
+    settings.options.zone = zone;
+    settings.options.device = normal_device;
+    settings.options.context = &context;
+    settings.options.name_patterns = patterns;
+    return import_files(run, &settings.options, error);
 }
 
 const NtCommand nt_command_import = {
     .name = "import",
     .arguments = "FILE...",
-    .summary = "Bulk-load history from FSN, CSV or JSON Lines files",
+    .summary = "Bulk-load history from capture files, tables and workbooks",
     .details = "- is standard input. Importing what is stored already adds nothing.\n"
                "The good records of a partly bad file are kept, and the exit status is 2.",
     .run = run_import,
     .options = {{"device", "NAME", "The device of records that name none"},
-                {"time-zone", "ZONE", "The zone of times that have no offset"}},
+                {"time-zone", "ZONE", "The zone of times that have no offset"},
+                {"date-order", "ORDER", "Of dates such as 01/02/2024: dmy, mdy or ymd"},
+                NT_READ_OPTIONS,
+                {"event", "EVENT", "The event of records that name none"},
+                {"branch", "NAME", "The branch of records that name none"},
+                {"name-pattern", "PATTERN", "What the files' names say; see docs/formats.md"}},
 };

@@ -2,10 +2,12 @@
 #include "lib/base/progress.h"
 #include "lib/base/scratch.h"
 #include "lib/read/list_page.h"
+#include "lib/read/options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/filter_options.h"
 #include "tools/cli/jobs.h"
 #include "tools/cli/listing.h"
+#include "tools/cli/read_options.h"
 
 enum {
     PAGE_BYTES = 560 * 1024,
@@ -15,6 +17,7 @@ enum {
 typedef struct {
     NtRun *run;
     FILE *list;
+    const NtReadOptions *options;
     guint64 list_bytes;
     NtProgress *progress;
     json_t *summary;
@@ -67,8 +70,12 @@ static gboolean check_length(const Lookup *lookup, const char *path, GError **er
 {
     guint64 entries;
     off_t start = ftello(lookup->list);
+    g_autoptr(GString) said_later = g_string_new(NULL);
+    NtReadOptions options = *lookup->options;
+    options.skipped = said_later;
     return lookup->list_bytes <= 2 * (guint64)NT_LIST_ENTRIES_MAX ||
-           (nt_list_paginate(lookup->list, path, PAGE_BYTES, skip_page, NULL, &entries, error) &&
+           (nt_list_paginate(lookup->list, path, &options, PAGE_BYTES, skip_page, NULL, &entries,
+                             error) &&
             (fseeko(lookup->list, start, SEEK_SET) == 0 ||
              nt_fail(error, NT_ERROR_UNAVAILABLE, "%s: it cannot be read again", path)));
 }
@@ -76,11 +83,17 @@ static gboolean check_length(const Lookup *lookup, const char *path, GError **er
 static gboolean look_up_directly(NtResult *result, FILE *list, const char *path, GError **error)
 {
     NtRun *run = result->run;
+    g_auto(NtReadSettings) settings = {0};
+    if (!nt_read_settings_load(&settings, run->options, error))
+        return FALSE;
+    json_object_del(run->options, "encoding");
+    json_object_del(run->options, "column");
     g_autoptr(json_t) summary = json_object();
     g_autoptr(NtProgress) progress = nt_progress_new("looking up");
     nt_listing_set_format(run, run->options);
     Lookup lookup = {.run = run,
                      .list = list,
+                     .options = &settings.options,
                      .list_bytes = nt_input_size(list),
                      .progress = progress,
                      .summary = summary};
@@ -88,7 +101,8 @@ static gboolean look_up_directly(NtResult *result, FILE *list, const char *path,
     guint64 entries;
     gboolean ok = check_length(&lookup, path, error) &&
                   nt_result_write(result, nt_slice_of_text(mark), error) &&
-                  nt_list_paginate(list, path, PAGE_BYTES, send_page, &lookup, &entries, error);
+                  nt_list_paginate(list, path, lookup.options, PAGE_BYTES, send_page, &lookup,
+                                   &entries, error);
     while (ok && lookup.pages_printed < lookup.pages_sent)
         ok = print_next_page(&lookup, error);
     for (guint i = 0; i < PAGES_IN_FLIGHT; i++)
@@ -138,11 +152,12 @@ const NtCommand nt_command_lookup = {
     .arguments = "FILE",
     .summary = "Show every exact sighting of every listed serial, in list order",
     .details =
-        "FILE holds one serial, range or pattern a line, or a table with a serial column; - is\n"
-        "standard input. An entry that is not found gets a row whose match is \"none\" or "
+        "FILE holds one serial, range or pattern a line, or is a table, workbook or FSN file;\n"
+        "- is standard input. An entry that is not found gets a row whose match is \"none\" or\n"
         "\"invalid\".",
     .run = look_up,
     .options = {NT_PERIOD_OPTIONS,
+                NT_READ_OPTIONS,
                 {"possible", NULL, "Also show captures whose unread characters fit"},
                 {"summary", NULL, "One row an entry: its sightings, and the first and the last"},
                 NT_RESULT_OPTIONS,

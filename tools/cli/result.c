@@ -91,6 +91,8 @@ void nt_lookup_report(NtRun *run, const json_t *counts)
 {
     long possible = (long)nt_json_int(counts, "possible");
     long different = (long)nt_json_int(counts, "different");
+    if (nt_json_text(counts, "skipped"))
+        g_printerr("%s", nt_json_text(counts, "skipped"));
     g_printerr("%ld found, %ld not found, %ld invalid\n", (long)nt_json_int(counts, "found"),
                (long)nt_json_int(counts, "not_found"), (long)nt_json_int(counts, "invalid"));
     if (possible)

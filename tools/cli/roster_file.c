@@ -261,10 +261,12 @@ static gboolean check_spellings(json_t *members, GError **error)
     return TRUE;
 }
 
-gboolean nt_roster_read(json_t *roster, FILE *file, const char *name, GError **error)
+gboolean nt_roster_read(json_t *roster, FILE *file, const char *name, const char *encoding,
+                        GError **error)
 {
     g_auto(NtInput) input = {0};
     nt_input_init(&input, file, name);
+    nt_input_set_encoding(&input, encoding);
     gboolean ok = read_input(roster, &input, error);
     for (Column column = 0; ok && column < NAMING_COLUMNS; column++)
         ok = check_spellings(json_object_get(roster, columns[column].key), error);

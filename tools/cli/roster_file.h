@@ -13,4 +13,5 @@ json_t *nt_roster_member(json_t *roster, const char *group, const char *name);
 void nt_roster_link(json_t *roster, json_t *agent, const char *device);
 
 /* Adds what the file says. An error names the file, the line and the cause. */
-gboolean nt_roster_read(json_t *roster, FILE *file, const char *name, GError **error);
+gboolean nt_roster_read(json_t *roster, FILE *file, const char *name, const char *encoding,
+                        GError **error);

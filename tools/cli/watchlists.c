@@ -3,6 +3,7 @@
 #include "lib/watch/entry.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/plain.h"
+#include "tools/cli/read_options.h"
 
 #include <errno.h>
 
@@ -64,6 +65,7 @@ static gboolean send_entries(NtRun *run, GError **error)
 /* clang-format off */
 #define ENTRY_OPTIONS \
     {"file", "FILE", "A list file, in place of entries; - is standard input"}, \
+    NT_READ_OPTIONS, \
     {"currency", "CODE", "Of the entries that name none"}, \
     {"value", "N", "Of the entries that name none"}, \
     {"skip-invalid", NULL, "Take the file's good lines even if others are bad"}

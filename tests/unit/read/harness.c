@@ -69,7 +69,10 @@ Result read_bytes(NtSlice bytes, Setting setting)
     }
     g_autoptr(GTimeZone) zone =
         nt_time_zone_load(setting.zone ? setting.zone : "Asia/Shanghai", NULL);
-    NtReadOptions options = {zone, "agent", setting.may_grow, setting.distinct_in_memory};
+    NtReadOptions options = {.zone = zone,
+                             .device = "agent",
+                             .may_grow = setting.may_grow,
+                             .distinct_in_memory = setting.distinct_in_memory};
     Result result = {g_string_new(NULL), g_string_new(NULL), .setting = setting};
     NtReadHandlers handlers = {on_record, on_problem, NULL, &result};
     gboolean ok = nt_read_captures(file, "in", &options, &handlers, &result.summary, &result.error);

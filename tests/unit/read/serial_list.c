@@ -26,9 +26,11 @@ Test(serial_list, entries_are_found_and_nothing_doubtful_is_dropped)
         {"serial,from,to\nA1,Bonn,Ulm\n,Total,\n", "2:A1 3: "},
         {"AB12345678\n7,6222021234567890\n", "1:AB12345678 2:7,****7890 "},
         {"device,value\nATM-1,100\n",
-         "in: line 2: no column is named \"serial\", and no cell looks like one"},
+         "in: line 2: no column is named \"serial\", and no cell looks like one; choose it with "
+         "--column serial=HEADER or --column serial=NUMBER"},
         {"serial,value\n,100\n",
-         "2: in: no serial found; list one a line, or name a column \"serial\""},
+         "2: in: no serial found; list one a line, or choose their column with "
+         "--column serial=HEADER or --column serial=NUMBER"},
         {"serial,value\n\"AB12345678,1\n", "in: line 2: a quoted cell is not closed"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -36,7 +38,7 @@ Test(serial_list, entries_are_found_and_nothing_doubtful_is_dropped)
         cr_assert(fputs(cases[i][0], file) >= 0 && fseek(file, 0, SEEK_SET) == 0);
         g_autoptr(GString) out = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
-        if (!nt_read_serial_list(file, "in", collect, out, &error))
+        if (!nt_read_serial_list(file, "in", &(NtReadOptions){0}, collect, out, &error))
             g_string_append(out, error->message);
         (void)fclose(file);
         cr_expect_str_eq(out->str, cases[i][1], "%zu: %s", i, out->str);

@@ -74,7 +74,6 @@ Test(text, a_bad_row_spoils_only_itself)
         {ROW ",1,6222021234567890", "\"event\": it is not one of count, deposit"},
         {ROW ",1,count,more", "more cells"},
         {ROW ",\"1", "not closed"},
-        {ROW ",1,\xB4\xE6\xBF\xEE", "not UTF-8"},
         {long_row, "64 KiB"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
@@ -107,6 +106,7 @@ Test(text, a_refusal_names_its_cause)
         {"serial,value\nA1,1\n", "no \"time\" column"},
         {"serial,time,Serial\n", "two columns"},
         {"\xB9\xDA\xD7\xD6,time\n", "not UTF-8"},
+        {"serial,time\n" ROW "\n\xB4\xE6\xBF\xEE\n", "line 3: this is not UTF-8"},
         {"PK\3\4", "ZIP"},
         {"[\n" OBJECT "}]", "JSON Lines"},
     };
