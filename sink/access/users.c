@@ -4,7 +4,8 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 
-const char *const nt_role_names[] = {"nobody", "teller", "auditor", "administrator", NULL};
+const char *const nt_role_names[] = {"nobody",  "device",        "teller",
+                                     "auditor", "administrator", NULL};
 
 gboolean nt_user_name_check(const char *name, GError **error)
 {
@@ -38,6 +39,15 @@ gboolean nt_token_works(const json_t *grant, const json_t *user)
            (!stamp || g_strcmp0(stamp, nt_json_text(user, "stamp")) == 0);
 }
 
+json_t *nt_device_of_grant(const json_t *grant)
+{
+    const char *device = nt_json_text(grant, "device");
+    /* No user's name holds a colon. */
+    return device ? json_pack("{ss+ ss ss}", "name", "device:", device, "role",
+                              nt_role_names[NT_ROLE_DEVICE], "device", device)
+                  : NULL;
+}
+
 json_t *nt_user_of_token(NtDirectory *directory, const char *token, GError **error)
 {
     g_autofree char *digest = nt_token_digest(token);
@@ -47,6 +57,8 @@ json_t *nt_user_of_token(NtDirectory *directory, const char *token, GError **err
     const char *name = nt_json_text(grant, "user");
     if (name && !nt_directory_get(directory, NT_KIND_USER, name, &user, error))
         return NULL;
+    if (!name)
+        user = nt_device_of_grant(grant);
     if (nt_token_works(grant, user))
         return g_steal_pointer(&user);
     g_set_error(error, NT_ERROR, NT_ERROR_DENIED, "the token is unknown, expired or revoked");

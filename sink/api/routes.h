@@ -7,6 +7,7 @@
 extern const NtRoute nt_health_routes[];
 extern const NtRoute nt_delivery_routes[];
 extern const NtRoute nt_import_routes[];
+extern const NtRoute nt_captures_routes[];
 extern const NtRoute nt_trace_routes[];
 extern const NtRoute nt_lookup_routes[];
 extern const NtRoute nt_jobs_routes[];

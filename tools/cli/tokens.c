@@ -32,10 +32,11 @@ const NtCommand nt_command_tokens = {
 const NtCommand nt_command_tokens_create = {
     .name = "tokens create",
     .arguments = "LABEL",
-    .summary = "Make a token for a script, and print its id",
+    .summary = "Make a token for a script or a device, and print its id",
     .run = create,
     .options = {{"output", "FILE", "The new file that gets the token (required)"},
                 {"user", "NAME", "Whose role and name it carries (yours)"},
+                {"device", "NAME", "Make it good only for posting this device's captures"},
                 {"days", "N", "How long it works (until it is revoked)"}},
 };
 
