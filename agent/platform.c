@@ -6,10 +6,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <grp.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/statvfs.h>
+#include <sys/un.h>
 #include <xxhash.h>
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
 struct NtLock {
     int fd;
@@ -57,9 +64,23 @@ gint64 nt_disk_free_bytes(const char *path)
     return (gint64)disk.f_bavail * (gint64)disk.f_frsize;
 }
 
+gint64 nt_disk_kind(const char *path G_GNUC_UNUSED)
+{
+#ifdef __linux__
+    struct statfs disk;
+    if (statfs(path, &disk) == 0)
+        return (guint32)disk.f_type;
+#endif
+    return 0;
+}
+
 gboolean nt_file_has_writer(const char *path)
 {
 #ifdef F_SETLEASE
+    /* These refuse a lease unless their server has delegated the file, whoever has it open. */
+    gint64 kind = nt_disk_kind(path);
+    if (kind == NFS_SUPER_MAGIC || kind == CIFS_SUPER_MAGIC || kind == SMB2_SUPER_MAGIC)
+        return FALSE;
     /* Linux grants no read lease on a file that is open for writing. A writer that comes while we
      * hold the lease raises a signal: SIGURG, unlike the default, is ignored. */
     int fd = g_open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC, 0);
@@ -95,6 +116,47 @@ FILE *nt_file_create_private(const char *path, GError **error)
 gboolean nt_file_rename(const char *from, const char *to, GError **error)
 {
     return g_rename(from, to) == 0 || nt_fail_errno(error, from);
+}
+
+static void remove_dead_socket(const struct sockaddr_un *address)
+{
+    GStatBuf status;
+    if (g_lstat(address->sun_path, &status) != 0 || !S_ISSOCK(status.st_mode))
+        return;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return;
+    if (connect(fd, (const struct sockaddr *)address, sizeof *address) != 0 &&
+        errno == ECONNREFUSED)
+        g_unlink(address->sun_path);
+    close(fd);
+}
+
+int nt_socket_listen(const char *path, const char *group, GError **error)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path) {
+        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: a socket's path has at most %zu bytes",
+                    path, sizeof address.sun_path - 1);
+        return -1;
+    }
+    const struct group *members = group ? getgrnam(group) : NULL;
+    if (group && !members) {
+        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "socket_group: there is no group \"%s\"",
+                    group);
+        return -1;
+    }
+    remove_dead_socket(&address);
+    /* Nobody can connect before listen(), so the mode is right in time. */
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && bind(fd, (const struct sockaddr *)&address, sizeof address) == 0 &&
+        (!members || chown(path, (uid_t)-1, members->gr_gid) == 0) &&
+        g_chmod(path, members ? 0660 : 0600) == 0 && listen(fd, SOMAXCONN) == 0)
+        return fd;
+    nt_fail_errno(error, path);
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
 static void request_stop(int signal_number)

@@ -21,6 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtLock, nt_lock_free)
 
 /* On the disk that holds `path`; G_MAXINT32 where that cannot be told. */
 gint64 nt_disk_free_bytes(const char *path);
+/* The kind of file system that holds `path`; 0 where that cannot be told. */
+gint64 nt_disk_kind(const char *path);
 /* FALSE where that cannot be told. */
 gboolean nt_file_has_writer(const char *path);
 /* A number that changes when the file is written or replaced; never 0. */
@@ -31,6 +33,10 @@ FILE *nt_file_create_private(const char *path, GError **error);
 gboolean nt_file_rename(const char *from, const char *to, GError **error);
 /* Fails with NT_ERROR_UNAVAILABLE and "PATH: " and the text of errno. */
 gboolean nt_fail_errno(GError **error, const char *path);
+
+/* A local socket that listens, for its owner alone, and for `group` unless that is NULL. It
+ * replaces a socket that nobody listens on. -1 on failure. */
+int nt_socket_listen(const char *path, const char *group, GError **error);
 
 /* From now on, SIGTERM and SIGINT only make nt_stop_requested() true. */
 void nt_stop_on_signals(void);

@@ -1,5 +1,7 @@
 #include "agent/redact.h"
 
+#include "lib/read/file_name.h"
+
 #include <string.h>
 
 enum {
@@ -52,6 +54,11 @@ char *nt_redact(const char *text)
         at = g_ascii_isdigit(*at) ? mask_run(at) : at + 1;
     }
     return copy;
+}
+
+char *nt_path_shown(const NtRules *rules, const char *path)
+{
+    return nt_name_redact_with(path, rules->names);
 }
 
 void nt_agent_log(const char *format, ...)

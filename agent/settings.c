@@ -2,8 +2,6 @@
 
 #include "lib/block/envelope.h"
 #include "lib/http/client.h"
-#include "lib/note/normal.h"
-#include "lib/note/timestamp.h"
 
 static const char *required_text(NtConfig *config, const char *key)
 {
@@ -16,13 +14,6 @@ static gint64 seconds_as_ms(NtConfig *config, const char *key, gint64 fallback)
     return 1000 * nt_config_int(config, key, fallback, 1, 3600);
 }
 
-static void reject_on_error(NtConfig *config, const char *key, GError **error)
-{
-    if (*error)
-        nt_config_reject(config, key, "%s", (*error)->message);
-    g_clear_error(error);
-}
-
 static void read_identity(NtAgentSettings *settings)
 {
     NtConfig *config = settings->config;
@@ -30,49 +21,12 @@ static void read_identity(NtAgentSettings *settings)
 
     if ((settings->name = required_text(config, "name")))
         nt_agent_name_check(settings->name, &error);
-    reject_on_error(config, "name", &error);
+    nt_config_reject_error(config, "name", &error);
     settings->key_file = nt_config_path(config, "key_file", "agent.key");
 
     const char *key = required_text(config, "sink_public_key");
     if (key && !nt_unhex(key, &settings->sink_public_key, NT_PUBLIC_KEY_BYTES))
         nt_config_reject(config, "sink_public_key", "must be 64 hexadecimal digits");
-
-    const char *zone = required_text(config, "time_zone");
-    if (zone)
-        settings->zone = nt_time_zone_load(zone, &error);
-    reject_on_error(config, "time_zone", &error);
-}
-
-static char *normal_device(NtConfig *config, const char *key, NtSlice text)
-{
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    GError *error = NULL;
-    NtSlice normal = {0};
-    if (nt_text_normalise(NT_TEXT_DEVICE, text, scratch, &normal, &error) && normal.len == 0)
-        nt_config_reject(config, key, "a device's name is empty");
-    reject_on_error(config, key, &error);
-    return nt_slice_dup(normal);
-}
-
-static void read_device_names(NtAgentSettings *settings)
-{
-    NtConfig *config = settings->config;
-    const char *device = nt_config_text(config, "device", NULL), *key = "device_ids";
-    if (device)
-        settings->device = normal_device(config, "device", nt_slice_of_text(device));
-    for (const char *const *pair = nt_config_texts(config, key); *pair; pair++) {
-        const char *sign = strrchr(*pair, '=');
-        if (!sign) {
-            nt_config_reject(config, key, "\"%s\": expected ID=NAME", *pair);
-            return;
-        }
-        if (!settings->device_ids)
-            settings->device_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        if (!g_hash_table_insert(settings->device_ids,
-                                 normal_device(config, key, nt_slice(*pair, sign - *pair)),
-                                 normal_device(config, key, nt_slice_of_text(sign + 1))))
-            nt_config_reject(config, key, "\"%s\": this id is listed twice", *pair);
-    }
 }
 
 static void read_delivery(NtAgentSettings *settings)
@@ -87,7 +41,7 @@ static void read_delivery(NtAgentSettings *settings)
         nt_config_reject(config, "urls", "needs at least one URL");
     for (const char *const *url = settings->urls; *url && !error; url++)
         nt_http_url_check(*url, allow_plain, &error);
-    reject_on_error(config, "urls", &error);
+    nt_config_reject_error(config, "urls", &error);
 
     settings->ca_file = nt_config_path(config, "ca_file", NULL);
     settings->upload_rate_bytes =
@@ -107,23 +61,23 @@ NtAgentSettings *nt_agent_settings_load(const char *path, GError **error)
         return NULL;
 
     read_identity(settings);
-    read_device_names(settings);
+    nt_rules_read(&settings->rules, config);
     read_delivery(settings);
     settings->spool = nt_config_path(config, "spool", "spool.db");
     settings->watchlist = g_strconcat(settings->spool, ".watchlist", NULL);
     settings->spool_bytes_max = nt_config_int(config, "spool_max_mb", 4096, 1, G_MAXINT32) << 20;
     settings->keep_ms = nt_config_int(config, "keep_days", 14, 0, 36500) * (G_TIME_SPAN_DAY / 1000);
-    settings->inbox = nt_config_path(config, "inbox", NULL);
-    settings->settle_ms = seconds_as_ms(config, "settle_seconds", 10);
+    settings->inboxes = nt_inboxes_read(config, &settings->rules);
+    settings->socket = nt_config_path(config, "socket", NULL);
+    settings->socket_group = nt_config_text(config, "socket_group", NULL);
     return nt_config_finish(config, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 void nt_agent_settings_free(NtAgentSettings *settings)
 {
-    g_clear_pointer(&settings->zone, g_time_zone_unref);
+    g_clear_pointer(&settings->inboxes, g_ptr_array_unref);
+    nt_rules_clear(&settings->rules);
     g_clear_pointer(&settings->config, nt_config_free);
-    g_clear_pointer(&settings->device_ids, g_hash_table_unref);
-    g_free(settings->device);
     g_free(settings->watchlist);
     g_free(settings);
 }

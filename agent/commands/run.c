@@ -2,6 +2,7 @@
 #include "agent/forward/forwarder.h"
 #include "agent/intake/watcher.h"
 #include "agent/redact.h"
+#include "agent/socket/listener.h"
 #include "agent/watch/fetch.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
@@ -53,7 +54,10 @@ static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, 
     if (!spool || !nt_spool_check(spool, error))
         return FALSE;
     g_autoptr(NtForwarder) forwarder = nt_forwarder_new(spool, settings, key);
-    g_autoptr(NtWatcher) watcher = settings->inbox ? nt_watcher_start(settings, key) : NULL;
+    g_autoptr(NtListener) listener = NULL;
+    if (settings->socket && !(listener = nt_listener_start(settings, error)))
+        return FALSE;
+    g_autoptr(NtWatcher) watcher = settings->inboxes->len ? nt_watcher_start(settings, key) : NULL;
     g_autoptr(NtFetch) fetch = nt_fetch_new(settings, key);
     return forward(forwarder, fetch, watcher, settings, error);
 }
@@ -80,38 +84,57 @@ static gboolean serve_until_stopped(const NtAgentSettings *settings, const NtSig
     }
 }
 
-static gboolean prepare_inbox(const NtAgentSettings *settings, GError **error)
+/* The agent would refuse its own files in an inbox, and move them. */
+static gboolean check_outside_inboxes(const NtAgentSettings *settings, const char *path,
+                                      GError **error)
 {
-    if (!settings->inbox)
-        return TRUE;
-    /* The agent would refuse its own files there, and move them. */
-    g_autofree char *inbox = g_canonicalize_filename(settings->inbox, NULL);
-    g_autofree char *prefix = g_build_filename(inbox, G_DIR_SEPARATOR_S, NULL);
-    const char *const own_files[] = {settings->spool, settings->key_file};
-    for (gsize i = 0; i < G_N_ELEMENTS(own_files); i++) {
-        g_autofree char *path = g_canonicalize_filename(own_files[i], NULL);
-        if (g_str_has_prefix(path, prefix))
+    for (guint i = 0; path && i < settings->inboxes->len; i++)
+        if (nt_path_is_within(path, ((const NtInboxSettings *)settings->inboxes->pdata[i])->path))
             return nt_fail(error, NT_ERROR_INVALID, "%s must not lie in the inbox", path);
+    return TRUE;
+}
+
+static gboolean prepare_inboxes(const NtAgentSettings *settings, GError **error)
+{
+    if (!check_outside_inboxes(settings, settings->spool, error) ||
+        !check_outside_inboxes(settings, settings->key_file, error))
+        return FALSE;
+    for (guint i = 0; i < settings->inboxes->len; i++) {
+        const NtInboxSettings *inbox = settings->inboxes->pdata[i];
+        if (!check_outside_inboxes(settings, inbox->reasons, error))
+            return FALSE;
+        if (!inbox->listed && g_mkdir_with_parents(inbox->path, 0750) != 0)
+            return nt_fail_errno(error, inbox->path);
     }
-    return g_mkdir_with_parents(inbox, 0750) == 0 || nt_fail_errno(error, inbox);
+    return TRUE;
+}
+
+static void announce(const NtAgentSettings *settings)
+{
+    g_autoptr(GString) watched = g_string_new(NULL);
+    for (guint i = 0; i < settings->inboxes->len; i++)
+        g_string_append_printf(watched, ", %s%s", i ? "" : "watching ",
+                               ((const NtInboxSettings *)settings->inboxes->pdata[i])->path);
+    nt_agent_log("running as \"%s\"%s", settings->name, watched->str);
 }
 
 int nt_agent_run(const char *config_path, char **argv)
 {
     const NtCommandLine line = {
-        "run", "Watches the inbox and forwards the spool, until SIGTERM or SIGINT.", NULL};
+        "run",
+        "Watches the inboxes and the socket, and forwards the spool, until SIGTERM or SIGINT.",
+        NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
     NtSigningKey key;
     if (!settings || !nt_signing_key_load(&key, settings->key_file, &error) ||
-        !prepare_inbox(settings, &error))
+        !prepare_inboxes(settings, &error))
         return nt_command_fail(error);
     nt_stop_on_signals();
     g_autoptr(NtLock) claim = nt_spool_claim(settings->spool, &error);
     if (!claim)
         return nt_command_fail(error);
 
-    nt_agent_log("running as \"%s\"%s%s", settings->name, settings->inbox ? ", watching " : "",
-                 settings->inbox ? settings->inbox : "");
+    announce(settings);
     return serve_until_stopped(settings, &key, &error) ? NT_EXIT_DONE : nt_command_fail(error);
 }

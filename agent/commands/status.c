@@ -27,6 +27,14 @@ static json_t *time_value(gint64 time_ms, GTimeZone *zone)
 }
 
 /* The fields, in the order to show them. */
+static gint64 count_refused(const NtAgentSettings *settings, const NtSpoolSummary *spool)
+{
+    gint64 count = spool->inbox.refused_in_place;
+    for (guint i = 0; i < settings->inboxes->len; i++)
+        count += nt_refused_count(settings->inboxes->pdata[i], NULL, NULL);
+    return count;
+}
+
 static json_t *describe(const NtAgentSettings *settings, const NtSpoolSummary *spool)
 {
     gboolean running = nt_spool_is_claimed(settings->spool);
@@ -43,15 +51,15 @@ static json_t *describe(const NtAgentSettings *settings, const NtSpoolSummary *s
         {"backlog_blocks", json_integer(spool->backlog_blocks)},
         {"backlog_bytes", json_integer(spool->backlog_bytes)},
         {"oldest_age_seconds", spool->backlog_blocks ? json_integer(age_seconds) : json_null()},
-        {"last_confirmation", time_value(spool->confirmed_ms, settings->zone)},
+        {"last_confirmation", time_value(spool->confirmed_ms, settings->rules.zone)},
         {"last_error", text_value(spool->delivery_error)},
-        {"next_retry", time_value(running ? spool->next_retry_ms : 0, settings->zone)},
+        {"next_retry", time_value(running ? spool->next_retry_ms : 0, settings->rules.zone)},
         {"set_aside_blocks", json_integer(spool->set_aside_blocks)},
         {"set_aside_reason", text_value(spool->set_aside_reason)},
         {"intake_error", text_value(spool->intake_error)},
         {"unfinished_files", json_integer(spool->inbox.unfinished)},
         {"unreadable_files", json_integer(spool->inbox.unreadable)},
-        {"refused_files", json_integer(settings->inbox ? nt_refused_count(settings->inbox) : 0)},
+        {"refused_files", json_integer(count_refused(settings, spool))},
         {"partly_bad_files", json_integer(spool->inbox.partly_bad)},
         {"bad_records", json_integer(spool->inbox.bad_records)},
         {"damaged_spool", text_value(loss ? loss : spool->damaged_spool)},

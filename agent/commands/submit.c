@@ -77,8 +77,8 @@ static gboolean take_file(Submission *submission, NtIntake *intake, const char *
 {
     NtIntakeSummary summary;
     g_autoptr(GError) cause = NULL;
-    NtIntakeResult result =
-        nt_intake_file(intake, g_str_equal(path, "-") ? NULL : path, FALSE, &summary, &cause);
+    NtIntakeResult result = nt_intake_file(intake, g_str_equal(path, "-") ? NULL : path,
+                                           &submission->settings->rules, FALSE, &summary, &cause);
     if (result == NT_INTAKE_FAILED) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
@@ -114,7 +114,8 @@ static gboolean submit(Submission *submission, NtSpool *spool, char **paths, GEr
         return TRUE;
     nt_db_begin_write(spool->db);
     NtInboxCounts inbox = nt_inbox_counts_read(spool->db);
-    nt_intake_record_devices(intake, !submission->settings->inbox || nt_inbox_counts_clean(&inbox));
+    nt_intake_record_devices(intake,
+                             !submission->settings->inboxes->len || nt_inbox_counts_clean(&inbox));
     return nt_spool_end(spool, error);
 }
 

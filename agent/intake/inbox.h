@@ -1,4 +1,4 @@
-/* The watched folder. Files stay in place, and each scan spools what is new in them.
+/* The watched folders. Files stay in place, and each scan spools what is new in them.
  *
  * A file is read at once as one that may grow. Once it has been quiet for the settle time it is
  * read a last time, and only then can it be refused or found to have bad records. */
@@ -10,7 +10,8 @@
 typedef struct NtInbox NtInbox;
 
 typedef struct {
-    /* All that the inbox held when the scan began is spooled, and nothing in it is refused. */
+    /* All that the inboxes held when the scan began is spooled and nothing is refused, as far as
+     * it can concern the device with the agent's own name. */
     gboolean clean;
     gint64 reading_ms; /* the time spent reading and spooling, as against looking */
 } NtScanResult;

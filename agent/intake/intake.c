@@ -2,10 +2,12 @@
 
 #include "agent/intake/chain.h"
 #include "agent/intake/rename.h"
+#include "agent/redact.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/block/payload.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 enum {
@@ -37,6 +39,8 @@ struct NtIntake {
     NtChain *chain;
     NtLookout lookout;
     Pass pass;
+    const char *name; /* of the input being read */
+    const NtRules *rules;
     gboolean failed;
     GHashTable *latest_ms; /* by device */
     GString *device;       /* of the last record */
@@ -190,11 +194,21 @@ static gboolean take_record(const NtRecord *record, gpointer user_data, GError *
     return !pass->differs || nt_fail(error, NT_ERROR_CONFLICT, "the file has changed");
 }
 
+static char *with_name_masked(const NtIntake *intake, const char *message)
+{
+    if (!g_str_has_prefix(message, intake->name))
+        return g_strdup(message);
+    g_autofree char *shown = nt_path_shown(intake->rules, intake->name);
+    return g_strconcat(shown, message + strlen(intake->name), NULL);
+}
+
 static void take_problem(const char *message, gpointer user_data)
 {
     NtIntake *intake = user_data;
-    if (++intake->pass.problems > intake->pass.problems_told && intake->handlers.problem)
-        intake->handlers.problem(message, intake->handlers.user_data);
+    if (++intake->pass.problems <= intake->pass.problems_told || !intake->handlers.problem)
+        return;
+    g_autofree char *masked = with_name_masked(intake, message);
+    intake->handlers.problem(masked, intake->handlers.user_data);
 }
 
 static void take_progress(guint64 done, guint64 total, gpointer user_data)
@@ -204,11 +218,23 @@ static void take_progress(guint64 done, guint64 total, gpointer user_data)
         intake->handlers.progress(done, total, intake->handlers.user_data);
 }
 
-static gboolean read_file(NtIntake *intake, FILE *file, const char *name, gboolean may_grow,
-                          NtReadSummary *summary, GError **error)
+static gboolean fail_to_read(const NtRules *rules, const char *path, GError **error)
 {
-    const NtReadOptions options = {
-        .zone = intake->settings->zone, .device = intake->settings->name, .may_grow = may_grow};
+    const char *cause = g_strerror(errno);
+    g_autofree char *shown = nt_path_shown(rules, path);
+    return nt_fail(error, NT_ERROR_UNAVAILABLE, "%s: %s", shown, cause);
+}
+
+static gboolean read_file(NtIntake *intake, FILE *file, const char *name, const NtRules *rules,
+                          gboolean may_grow, NtReadSummary *summary, GError **error)
+{
+    const NtReadOptions options = {.zone = rules->zone,
+                                   .device = intake->settings->name,
+                                   .may_grow = may_grow,
+                                   .encoding = rules->encoding,
+                                   .columns = rules->columns,
+                                   .context = &rules->context,
+                                   .name_patterns = rules->names};
     const NtReadHandlers handlers = {.record = take_record,
                                      .problem = take_problem,
                                      .progress = take_progress,
@@ -219,8 +245,7 @@ static gboolean read_file(NtIntake *intake, FILE *file, const char *name, gboole
     off_t start = ftello(file);
     *pass = (Pass){.may_skip = start >= 0};
     nt_chain_reset(intake->chain);
-    gboolean read =
-        nt_read_renaming(intake->settings, file, name, &options, &handlers, summary, error);
+    gboolean read = nt_read_renaming(rules, file, name, &options, &handlers, summary, error);
     if (intake->failed || !(pass->differs || pass->records < pass->known.records))
         return read;
 
@@ -229,26 +254,21 @@ static gboolean read_file(NtIntake *intake, FILE *file, const char *name, gboole
     nt_chain_reset(intake->chain);
     clearerr(file);
     if (fseeko(file, start, SEEK_SET) != 0)
-        return nt_fail_errno(error, name);
-    return nt_read_renaming(intake->settings, file, name, &options, &handlers, summary, error);
+        return fail_to_read(rules, name, error);
+    return nt_read_renaming(rules, file, name, &options, &handlers, summary, error);
 }
 
-NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, gboolean may_grow,
-                              NtIntakeSummary *summary, GError **error)
+NtIntakeResult nt_intake_stream(NtIntake *intake, FILE *file, const char *name,
+                                const NtRules *rules, gboolean may_grow, NtIntakeSummary *summary,
+                                GError **error)
 {
     *summary = (NtIntakeSummary){0};
-    FILE *file = path ? g_fopen(path, "rb") : stdin;
-    if (!file) {
-        nt_fail_errno(error, path);
-        return NT_INTAKE_UNREADABLE;
-    }
+    intake->name = name;
+    intake->rules = rules;
     if (intake->handlers.hit && intake->lookout.path)
         nt_lookout_refresh(&intake->lookout);
     GError *cause = NULL;
-    gboolean read =
-        read_file(intake, file, path ? path : "standard input", may_grow, &summary->read, &cause);
-    if (path)
-        fclose(file);
+    gboolean read = read_file(intake, file, name, rules, may_grow, &summary->read, &cause);
     summary->added = intake->pass.added;
     add_position(intake);
     intake->pass = (Pass){0};
@@ -257,8 +277,26 @@ NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, gboolean may_g
 
     gboolean refused = g_error_matches(cause, NT_ERROR, NT_ERROR_INVALID) ||
                        g_error_matches(cause, NT_ERROR, NT_ERROR_TOO_LARGE);
-    g_propagate_error(error, cause);
+    g_autofree char *masked = with_name_masked(intake, cause->message);
+    g_set_error_literal(error, cause->domain, cause->code, masked);
+    g_error_free(cause);
     return intake->failed ? NT_INTAKE_FAILED : refused ? NT_INTAKE_REFUSED : NT_INTAKE_UNREADABLE;
+}
+
+NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, const NtRules *rules,
+                              gboolean may_grow, NtIntakeSummary *summary, GError **error)
+{
+    if (!path)
+        return nt_intake_stream(intake, stdin, "standard input", rules, may_grow, summary, error);
+    FILE *file = g_fopen(path, "rb");
+    if (!file) {
+        *summary = (NtIntakeSummary){0};
+        fail_to_read(rules, path, error);
+        return NT_INTAKE_UNREADABLE;
+    }
+    NtIntakeResult result = nt_intake_stream(intake, file, path, rules, may_grow, summary, error);
+    fclose(file);
+    return result;
 }
 
 gboolean nt_intake_has_devices(const NtIntake *intake)

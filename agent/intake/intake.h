@@ -43,9 +43,13 @@ NtIntake *nt_intake_new(NtSpool *spool, const NtAgentSettings *settings,
 void nt_intake_free(NtIntake *intake);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtIntake, nt_intake_free)
 
-/* Every result but the first sets the error. A NULL `path` is standard input. */
-NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, gboolean may_grow,
-                              NtIntakeSummary *summary, GError **error);
+/* Every result but the first sets the error. Messages show the name masked. */
+NtIntakeResult nt_intake_stream(NtIntake *intake, FILE *file, const char *name,
+                                const NtRules *rules, gboolean may_grow, NtIntakeSummary *summary,
+                                GError **error);
+/* A NULL `path` is standard input. */
+NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, const NtRules *rules,
+                              gboolean may_grow, NtIntakeSummary *summary, GError **error);
 gboolean nt_intake_commit(NtIntake *intake, GError **error);
 
 /* After a commit, and inside the caller's transaction: records the time of each device's latest

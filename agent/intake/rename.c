@@ -3,7 +3,7 @@
 #include "lib/read/ordinals.h"
 
 typedef struct {
-    const NtAgentSettings *settings;
+    const NtRules *rules;
     const NtReadHandlers *handlers;
     NtOrdinals *ordinals;
     GString *id;
@@ -12,13 +12,13 @@ typedef struct {
 static gboolean rename_record(const NtRecord *record, gpointer user_data, GError **error)
 {
     Renaming *renaming = user_data;
-    const NtAgentSettings *settings = renaming->settings;
+    const NtRules *rules = renaming->rules;
     nt_put_slice(g_string_truncate(renaming->id, 0), record->text[NT_TEXT_DEVICE]);
     const char *listed =
-        settings->device_ids ? g_hash_table_lookup(settings->device_ids, renaming->id->str) : NULL;
+        rules->device_ids ? g_hash_table_lookup(rules->device_ids, renaming->id->str) : NULL;
     NtRecord renamed = *record;
-    if (listed || settings->device)
-        renamed.text[NT_TEXT_DEVICE] = nt_slice_of_text(listed ? listed : settings->device);
+    if (listed || rules->device)
+        renamed.text[NT_TEXT_DEVICE] = nt_slice_of_text(listed ? listed : rules->device);
     return nt_ordinals_add(renaming->ordinals, &renamed, error);
 }
 
@@ -36,16 +36,16 @@ static void pass_progress(guint64 done, guint64 total, gpointer user_data)
         handlers->progress(done, total, handlers->user_data);
 }
 
-gboolean nt_read_renaming(const NtAgentSettings *settings, FILE *file, const char *name,
+gboolean nt_read_renaming(const NtRules *rules, FILE *file, const char *name,
                           const NtReadOptions *options, const NtReadHandlers *handlers,
                           NtReadSummary *summary, GError **error)
 {
-    if (!settings->device && !settings->device_ids)
+    if (!rules->device && !rules->device_ids)
         return nt_read_captures(file, name, options, handlers, summary, error);
     g_autoptr(GString) id = g_string_new(NULL);
     g_autoptr(NtOrdinals) ordinals =
         nt_ordinals_new(options->distinct_in_memory, handlers->record, handlers->user_data);
-    Renaming renaming = {settings, handlers, ordinals, id};
+    Renaming renaming = {rules, handlers, ordinals, id};
     const NtReadHandlers outer = {.record = rename_record,
                                   .problem = pass_problem,
                                   .progress = pass_progress,

@@ -22,10 +22,8 @@ static gboolean is_ignored(const char *name)
 
 static void report_errno(const NtWalk *walk, const char *path)
 {
-    g_autoptr(GError) cause = NULL;
-    nt_fail_errno(&cause, path);
     if (walk->unreadable)
-        walk->unreadable(cause, walk->user_data);
+        walk->unreadable(path, g_strerror(errno), walk->user_data);
 }
 
 static gboolean is_first_visit(GHashTable *visited, const GStatBuf *folder)
@@ -35,20 +33,28 @@ static gboolean is_first_visit(GHashTable *visited, const GStatBuf *folder)
                                             (guint64)folder->st_dev, (guint64)folder->st_ino));
 }
 
+/* A share that fails half way must not pass for a shorter listing. */
+static const char *next_name(GDir *listing, const NtWalk *walk, const char *folder)
+{
+    errno = 0;
+    const char *name = g_dir_read_name(listing);
+    if (!name && errno)
+        report_errno(walk, folder);
+    return name;
+}
+
 static gboolean walk_folder(const char *folder, const NtWalk *walk, GHashTable *visited,
                             GQueue *folders)
 {
     GStatBuf status;
     if (g_stat(folder, &status) == 0 && !is_first_visit(visited, &status))
         return TRUE;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, &cause);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     if (!listing) {
-        if (walk->unreadable)
-            walk->unreadable(cause, walk->user_data);
+        report_errno(walk, folder);
         return TRUE;
     }
-    for (const char *name; (name = g_dir_read_name(listing));) {
+    for (const char *name; (name = next_name(listing, walk, folder));) {
         if (is_ignored(name))
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);

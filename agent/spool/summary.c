@@ -8,6 +8,7 @@ NtInboxCounts nt_inbox_counts_read(NtDb *db)
         .unfinished = nt_state_int(db, "files_unfinished"),
         .unreadable = nt_state_int(db, "files_unreadable"),
         .refused = nt_state_int(db, "files_refused"),
+        .refused_in_place = nt_state_int(db, "files_refused_in_place"),
         .partly_bad = nt_state_int(db, "files_partly_bad"),
         .bad_records = nt_state_int(db, "bad_records"),
     };
@@ -18,6 +19,7 @@ void nt_inbox_counts_write(NtDb *db, const NtInboxCounts *counts)
     nt_state_set(db, "files_unfinished", NT_INT(counts->unfinished));
     nt_state_set(db, "files_unreadable", NT_INT(counts->unreadable));
     nt_state_set(db, "files_refused", NT_INT(counts->refused));
+    nt_state_set(db, "files_refused_in_place", NT_INT(counts->refused_in_place));
     nt_state_set(db, "files_partly_bad", NT_INT(counts->partly_bad));
     nt_state_set(db, "bad_records", NT_INT(counts->bad_records));
 }

@@ -5,9 +5,9 @@
 
 /* What the last scan of the inbox left unresolved. */
 typedef struct {
-    gint64 unfinished; /* files with a tail that may still be written */
-    gint64 unreadable; /* files and folders that could not be opened or read */
-    gint64 refused;
+    gint64 unfinished;                /* files with a tail that may still be written */
+    gint64 unreadable;                /* files and folders that could not be opened or read */
+    gint64 refused, refused_in_place; /* the second are among the first */
     gint64 partly_bad, bad_records;
 } NtInboxCounts;
 

@@ -7,7 +7,8 @@
 struct NtConfig {
     config_t tree;
     char *path;
-    GHashTable *keys_read; /* with the groups that hold them */
+    GHashTable *keys_read;  /* with the groups that hold them */
+    GHashTable *lists_read; /* as lists of groups */
     GPtrArray *allocations;
     GError *fault;
 };
@@ -22,6 +23,7 @@ NtConfig *nt_config_load(const char *path, GError **error)
     config_init(&config->tree);
     config->path = g_strdup(path);
     config->keys_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    config->lists_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     config->allocations = g_ptr_array_new_with_free_func(g_free);
     if (!config_read_string(&config->tree, text)) {
         g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: line %d: %s", path,
@@ -36,6 +38,7 @@ void nt_config_free(NtConfig *config)
     config_destroy(&config->tree);
     g_free(config->path);
     g_hash_table_unref(config->keys_read);
+    g_hash_table_unref(config->lists_read);
     g_ptr_array_unref(config->allocations);
     g_clear_error(&config->fault);
     g_free(config);
@@ -71,6 +74,13 @@ void nt_config_reject(NtConfig *config, const char *key, const char *format, ...
     else
         g_set_error(&config->fault, NT_ERROR, NT_ERROR_INVALID, "%s: %s: %s", config->path, key,
                     cause);
+}
+
+void nt_config_reject_error(NtConfig *config, const char *key, GError **error)
+{
+    if (*error)
+        nt_config_reject(config, key, "%s", (*error)->message);
+    g_clear_error(error);
 }
 
 gboolean nt_config_has(NtConfig *config, const char *key)
@@ -160,18 +170,40 @@ int nt_config_choice(NtConfig *config, const char *key, const char *const *choic
     return fallback;
 }
 
+static gboolean is_list_of_groups(const config_setting_t *setting)
+{
+    for (int i = 0; i < config_setting_length(setting); i++)
+        if (!config_setting_is_group(config_setting_get_elem(setting, i)))
+            return FALSE;
+    return config_setting_is_list(setting);
+}
+
+int nt_config_groups(NtConfig *config, const char *key)
+{
+    const config_setting_t *setting = tick_off(config, key);
+    g_hash_table_add(config->lists_read, g_strdup(key));
+    if (setting && is_list_of_groups(setting))
+        return config_setting_length(setting);
+    if (setting)
+        nt_config_reject(config, key, "expected a list of groups, such as ({ ... }, { ... })");
+    return 0;
+}
+
 static gboolean check_all_read(NtConfig *config, const config_setting_t *group, const char *prefix,
                                GError **error)
 {
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *setting = config_setting_get_elem(group, i);
-        g_autofree char *key = g_strconcat(prefix, config_setting_name(setting), NULL);
+        const char *name = config_setting_name(setting);
+        g_autofree char *key =
+            name ? g_strconcat(prefix, name, NULL) : g_strdup_printf("%s[%d]", prefix, i);
         if (!g_hash_table_contains(config->keys_read, key))
             return nt_fail(error, NT_ERROR_INVALID, "%s: line %u: unknown key \"%s\"", config->path,
                            config_setting_source_line(setting), key);
 
         g_autofree char *inner = g_strconcat(key, ".", NULL);
-        if (config_setting_is_group(setting)) {
+        if (config_setting_is_group(setting) ||
+            (is_list_of_groups(setting) && g_hash_table_contains(config->lists_read, key))) {
             if (!check_all_read(config, setting, inner, error))
                 return FALSE;
             continue;

@@ -25,10 +25,14 @@ gint64 nt_config_int(NtConfig *config, const char *key, gint64 fallback, gint64 
 gboolean nt_config_bool(NtConfig *config, const char *key, gboolean fallback);
 /* The position of the key's text in the NULL-terminated `choices`. */
 int nt_config_choice(NtConfig *config, const char *key, const char *const *choices, int fallback);
+/* The length of a list of groups, whose keys are "KEY.[0].NAME" and so on; 0 if it is absent. */
+int nt_config_groups(NtConfig *config, const char *key);
 
 /* Records a fault that the caller found in the value of `key`. */
 void nt_config_reject(NtConfig *config, const char *key, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* The same with the message of `*error`, if that is set. It clears it. */
+void nt_config_reject_error(NtConfig *config, const char *key, GError **error);
 
 /* Fails on a key that nobody read, or else on the first fault, naming file, line and key. */
 gboolean nt_config_finish(NtConfig *config, GError **error);

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 sources() {
-    find .ci agent lib sink tests tools -type f "$@" -print
+    find .ci agent examples lib sink tests tools -type f "$@" -print
 }
 
 scripts_for() {

@@ -101,7 +101,7 @@ Test(inbox, refused_files_are_moved_aside_and_never_overwritten)
     g_autofree char *reason = NULL;
     const char *reason_path = rig_path("inbox/refused/day/6222021234567890.pdf.reason");
     assert_ok(g_file_get_contents(reason_path, &reason, NULL, &error));
-    cr_assert(strstr(reason, "/************7890.pdf"), "%s", reason);
+    cr_assert(strstr(reason, "****7890.") && !strstr(reason, "6222"), "%s", reason);
 }
 
 Test(inbox, a_partly_bad_file_stays_and_holds_coverage_until_it_is_mended)

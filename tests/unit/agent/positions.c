@@ -37,7 +37,8 @@ Test(positions, they_never_run_ahead_of_the_blocks)
     NtIntake *intake = nt_intake_new(rig.spool, &rig.settings, &(NtIntakeHandlers){0});
     const char *path = rig_write("large", notes);
     NtIntakeSummary read;
-    assert_ok(nt_intake_file(intake, path, FALSE, &read, &error) == NT_INTAKE_READ);
+    assert_ok(nt_intake_file(intake, path, &rig.settings.rules, FALSE, &read, &error) ==
+              NT_INTAKE_READ);
     nt_intake_free(intake); /* as in a crash before the last commit */
     gint64 kept = rig_summary()->backlog_records;
     cr_assert(kept > 0 && kept < 140000);
@@ -51,7 +52,8 @@ Test(positions, a_full_spool_takes_nothing_until_blocks_are_confirmed)
     g_autoptr(NtIntake) intake = nt_intake_new(rig.spool, &rig.settings, &(NtIntakeHandlers){0});
     const char *path = rig_write("second", rig_notes(20, 24));
     NtIntakeSummary read;
-    assert_ok(nt_intake_file(intake, path, FALSE, &read, &error) == NT_INTAKE_READ);
+    assert_ok(nt_intake_file(intake, path, &rig.settings.rules, FALSE, &read, &error) ==
+              NT_INTAKE_READ);
     assert_fails_with(nt_intake_commit(intake, &error), "spool is full");
     cr_assert_eq(rig_summary()->backlog_records, 10);
     rig_confirm(1, 1);

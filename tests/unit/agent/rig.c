@@ -21,11 +21,14 @@ void rig_start(void)
     rig.folder = fixture_folder_new();
     rig.settings = (NtAgentSettings){.name = "local",
                                      .spool = rig_path("spool.db"),
-                                     .inbox = rig_path("inbox"),
-                                     .zone = g_time_zone_new_utc(),
-                                     .spool_bytes_max = G_MAXINT32,
-                                     .settle_ms = 10000};
-    g_mkdir(rig.settings.inbox, 0700);
+                                     .inboxes = g_ptr_array_new(),
+                                     .rules = {.zone = g_time_zone_new_utc()},
+                                     .spool_bytes_max = G_MAXINT32};
+    static NtInboxSettings inbox;
+    inbox = (NtInboxSettings){
+        .path = rig_path("inbox"), .rules = rig.settings.rules, .settle_ms = 10000};
+    g_ptr_array_add(rig.settings.inboxes, &inbox);
+    g_mkdir(inbox.path, 0700);
     rig_reopen();
 }
 
@@ -33,7 +36,8 @@ void rig_stop(void)
 {
     g_clear_pointer(&rig.spool, nt_spool_free);
     nt_spool_summary_clear(&summary);
-    g_time_zone_unref(rig.settings.zone);
+    nt_rules_clear(&rig.settings.rules);
+    g_ptr_array_unref(rig.settings.inboxes);
     g_ptr_array_unref(texts);
     fixture_folder_free(rig.folder);
 }
@@ -72,7 +76,8 @@ guint64 rig_submit(const char *content)
     g_autoptr(NtIntake) intake = nt_intake_new(rig.spool, &rig.settings, &(NtIntakeHandlers){0});
     const char *path = rig_write("submitted", content);
     NtIntakeSummary read;
-    assert_ok(nt_intake_file(intake, path, FALSE, &read, &error) == NT_INTAKE_READ);
+    assert_ok(nt_intake_file(intake, path, &rig.settings.rules, FALSE, &read, &error) ==
+              NT_INTAKE_READ);
     assert_ok(nt_intake_commit(intake, &error));
     nt_intake_record_devices(intake, TRUE);
     assert_ok(nt_spool_end(rig.spool, &error));
