@@ -42,9 +42,9 @@ typedef struct {
     gboolean unfinished;
 } NtReadSummary;
 
-/* Reads `file`, which may be a pipe, to its end. The content tells the format; `name` is for
- * messages. An empty file holds no records. It fails with NT_ERROR_INVALID or NT_ERROR_TOO_LARGE
- * for a file that is refused, with NT_ERROR_UNAVAILABLE for an I/O fault, or with the handler's
- * error. `summary` is filled in either way. */
+/* Reads `file`, which may be a pipe, to its end. The content tells the format; `name` gives
+ * context, and is masked in messages. An empty file holds no records. It fails with
+ * NT_ERROR_INVALID or NT_ERROR_TOO_LARGE for a file that is refused, with NT_ERROR_UNAVAILABLE for
+ * an I/O fault, or with the handler's error. `summary` is filled in either way. */
 gboolean nt_read_captures(FILE *file, const char *name, const NtReadOptions *options,
                           const NtReadHandlers *handlers, NtReadSummary *summary, GError **error);

@@ -36,6 +36,13 @@ void nt_context_add_record(NtContext *context, const NtRecord *record)
             nt_context_add_text(context, field, record->text[field], NULL);
 }
 
+void nt_context_add_context(NtContext *context, const NtContext *other)
+{
+    NtRecord record = {.supplied = NT_SUPPLIED_EVENT};
+    nt_context_apply(other, &record);
+    nt_context_add_record(context, &record);
+}
+
 void nt_context_apply(const NtContext *context, NtRecord *record)
 {
     if (!(context->supplied & NT_SUPPLIED_EVENT))

@@ -210,6 +210,7 @@ NtRecord *nt_fields_read(NtFields *fields, const NtSlice cells[NT_COLUMNS], NtCo
     for (NtColumn column = 0; (int)column < NT_TEXTS; column++)
         if (!read_cell(fields, *culprit = column, cells[column], error))
             return NULL;
+    fields->record.supplied = cells[NT_COLUMN_EVENT].len ? 0 : NT_SUPPLIED_EVENT;
     return &fields->record;
 }
 

@@ -221,3 +221,9 @@ char *nt_name_redact(const char *path)
 {
     return nt_name_redact_with(path, NULL);
 }
+
+gboolean nt_name_has_extension(const char *path, const char *extension)
+{
+    gsize len = strlen(path), tail = strlen(extension);
+    return len >= tail && g_ascii_strcasecmp(path + len - tail, extension) == 0;
+}

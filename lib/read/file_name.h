@@ -17,3 +17,6 @@ gboolean nt_name_pattern_check(const char *pattern, GError **error);
  * cause alone, for a value that its field cannot take; the other values are still added. */
 gboolean nt_name_read(const char *path, const char *const *patterns, NtContext *context,
                       GError **error);
+
+/* In any letter case. */
+gboolean nt_name_has_extension(const char *path, const char *extension);

@@ -73,6 +73,29 @@ void nt_fsn_write_head(GString *out, NtFsnLayout layout, gboolean images, guint3
  * FSN holds no event or transaction, only whole values, and the time in two-second steps. */
 void nt_fsn_write_record(GString *out, NtFsnLayout layout, gboolean images, const NtRecord *record);
 
+/* What a 2013 file cannot hold of a record. The first three leave the whole record out. */
+typedef enum {
+    NT_FSN_LOSS_STATUS,
+    NT_FSN_LOSS_CYRILLIC,
+    NT_FSN_LOSS_LONG_SERIAL,
+    NT_FSN_LOSS_TIME,
+    NT_FSN_LOSS_DEVICE,
+    NT_FSN_LOSS_CURRENCY,
+    NT_FSN_LOSS_VALUE,
+    NT_FSN_LOSS_EDITION,
+    NT_FSN_LOSS_VERDICT,
+    NT_FSN_LOSS_OUTCOME,
+    NT_FSN_LOSS_IMAGE,
+    NT_FSN_LOSSES,
+    NT_FSN_LEFT_OUT = (1 << NT_FSN_LOSS_TIME) - 1,
+} NtFsnLoss;
+
+/* By NtFsnLoss: a name for programs and one for people. */
+extern const char *const nt_fsn_loss_names[NT_FSN_LOSSES][2];
+
+/* A bit for each NtFsnLoss. */
+guint nt_fsn_losses(const NtRecord *record);
+
 /* Writes the vendor bytes that turn `record` back into the machine's `fields`, and returns their
  * length: the layout, a 7-byte map of the 16-bit units that differ from what the record alone
  * would give, and those units. A reader may append whatever followed the image. */

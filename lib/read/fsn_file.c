@@ -152,9 +152,12 @@ gboolean nt_read_fsn(NtReading *reading, GError **error)
         g_autoptr(GError) cause = NULL;
         NtRecord *record = nt_fsn_decode(decoder, ahead.data, &cause);
         whole++;
-        if (!record)
+        if (!record) {
             nt_reading_problem(reading, "record " COUNT ": %s", whole, cause->message);
-        else if (!nt_reading_take(reading, record, error))
+            continue;
+        }
+        record->supplied |= NT_SUPPLIED_EVENT;
+        if (!nt_reading_take(reading, record, error))
             return FALSE;
     }
     if (!nt_input_check(input, error))

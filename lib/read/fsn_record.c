@@ -152,6 +152,11 @@ static gboolean currency_is(const NtRecord *record, const char *code)
     return nt_slice_equal(record->text[NT_TEXT_CURRENCY], nt_slice(code, 3));
 }
 
+gboolean nt_fsn_star_is_real(const NtRecord *record)
+{
+    return currency_is(record, "USD") || currency_is(record, "INR");
+}
+
 static gboolean read_serial(NtRecord *record, const guint8 *raw, GError **error)
 {
     gsize start = 0, end = NT_FSN_SERIAL_UNITS;
@@ -166,8 +171,7 @@ static gboolean read_serial(NtRecord *record, const guint8 *raw, GError **error)
     for (gsize i = start; i < end; i++) {
         guint8 character = raw[2 * i];
         gboolean real =
-            g_ascii_isalnum(character) ||
-            (character == '*' && (currency_is(record, "USD") || currency_is(record, "INR")));
+            g_ascii_isalnum(character) || (character == '*' && nt_fsn_star_is_real(record));
         text[i] = real ? character : NT_SERIAL_UNREAD;
     }
     return nt_serial_parse(nt_slice(text + start, end - start), &record->serial, error);

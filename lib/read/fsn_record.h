@@ -24,6 +24,9 @@ gsize nt_fsn_record_bytes(NtFsnVariant variant);
 /* Whether these bytes could be a record's fields, as opposed to a slice across two records. */
 gboolean nt_fsn_fields_plausible(NtFsnLayout layout, const guint8 *fields);
 
+/* Whether `*` is a character of this currency's serials, and not a machine's mark for unread. */
+gboolean nt_fsn_star_is_real(const NtRecord *record);
+
 /* `head_2018` is NULL in a 2013 file. It borrows what `options` points to. */
 NtFsnDecoder *nt_fsn_decoder_new(NtFsnVariant variant, const guint8 *head_2018,
                                  const NtReadOptions *options);

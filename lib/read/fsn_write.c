@@ -145,3 +145,56 @@ void nt_fsn_write_head(GString *out, NtFsnLayout layout, gboolean images, guint3
         write_text(head + NT_FSN_HEAD_MACHINE_AT, NT_FSN_MACHINE_UNITS, device);
     }
 }
+
+const char *const nt_fsn_loss_names[NT_FSN_LOSSES][2] = {
+    {"fsn_status", "left out: status events"},
+    {"fsn_cyrillic", "left out: Cyrillic serials"},
+    {"fsn_long_serial", "left out: serials of over 12 characters"},
+    {"fsn_time", "times cut to an even second, or blank outside 1980 to 2107"},
+    {"fsn_device", "device names cut to 24 ASCII characters"},
+    {"fsn_currency", "currencies cut to 4 ASCII characters"},
+    {"fsn_value", "values that lose their fraction, or are 0 above 65535"},
+    {"fsn_edition", "editions dropped"},
+    {"fsn_verdict", "counterfeit or unrecognised notes written as suspect"},
+    {"fsn_outcome", "rejected or retracted notes that are not marked so"},
+    {"fsn_image", "JPEG, PNG or BMP images dropped"},
+};
+
+static gboolean is_ascii(NtSlice text)
+{
+    for (gsize i = 0; i < text.len; i++)
+        if (text.data[i] >= 0x80)
+            return FALSE;
+    return TRUE;
+}
+
+guint nt_fsn_losses(const NtRecord *record)
+{
+    const NtSlice *text = record->text, value = text[NT_TEXT_VALUE];
+    guint8 packed_time[4] = {0};
+    write_time(packed_time, record);
+    gboolean keeps_machine = record->vendor.len && record->vendor.data[0] == NT_FSN_2013;
+    const gboolean lost[NT_FSN_LOSSES] = {
+        record->event == NT_EVENT_STATUS,
+        !is_ascii(nt_slice(record->serial.chars, record->serial.len)),
+        record->serial.len > NT_FSN_SERIAL_UNITS,
+        record->time_ms != NT_TIME_UNKNOWN &&
+            (record->time_ms % 2000 || !nt_fsn_load(packed_time, 2)),
+        !keeps_machine &&
+            (text[NT_TEXT_DEVICE].len > NT_FSN_MACHINE_UNITS || !is_ascii(text[NT_TEXT_DEVICE])),
+        text[NT_TEXT_CURRENCY].len > NT_FSN_CURRENCY_UNITS || !is_ascii(text[NT_TEXT_CURRENCY]),
+        value.len && (value.len > 5 || memchr(value.data, '.', value.len) ||
+                      leading_number(value.data, value.len) > G_MAXUINT16),
+        text[NT_TEXT_EDITION].len && edition_code(record) == EDITION_NONE,
+        record->verdict == NT_VERDICT_COUNTERFEIT || record->verdict == NT_VERDICT_UNRECOGNISED,
+        record->outcome != NT_OUTCOME_NONE,
+        record->image_format != NT_IMAGE_NONE && record->image_format != NT_IMAGE_FSN,
+    };
+    guint losses = 0;
+    for (guint loss = 0; loss < NT_FSN_LOSSES; loss++) {
+        if (lost[loss] && NT_FSN_LEFT_OUT >> loss & 1)
+            return 1U << loss;
+        losses |= (guint)lost[loss] << loss;
+    }
+    return losses;
+}

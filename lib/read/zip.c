@@ -19,6 +19,7 @@ struct NtZip {
     int read_errno;
     zip_error_t fault;
     zip_t *archive;
+    const char *const *patterns;
     guint depth;
     NtZip *outermost;
     /* Of the outermost. */
@@ -172,6 +173,11 @@ int nt_zip_find(NtZip *zip, const char *name)
     return (int)zip_name_locate(zip->archive, name, ZIP_FL_NOCASE);
 }
 
+void nt_zip_mask_names(NtZip *zip, const char *const *patterns)
+{
+    zip->patterns = patterns;
+}
+
 gboolean nt_zip_is_spent(const NtZip *zip)
 {
     return zip->outermost->spent;
@@ -228,7 +234,7 @@ FILE *nt_zip_extract(NtZip *zip, guint index, GError **error)
     g_autoptr(FILE) out = nt_scratch_open(error);
     if (out && unpack(zip, index, out, error))
         return g_steal_pointer(&out);
-    g_autofree char *member = nt_name_redact(nt_zip_name(zip, index));
-    g_prefix_error(error, "%s: %s: ", zip->name, member);
+    g_autofree char *member = nt_name_redact_with(nt_zip_name(zip, index), zip->patterns);
+    g_prefix_error(error, "%s/%s: ", zip->name, member);
     return NULL;
 }

@@ -35,5 +35,9 @@ int nt_zip_find(NtZip *zip, const char *name);
  * The message names the archive and the member. */
 FILE *nt_zip_extract(NtZip *zip, guint index, GError **error);
 
+/* Masks members' names in messages by these patterns too (lib/read/file_name.h). It borrows them.
+ */
+void nt_zip_mask_names(NtZip *zip, const char *const *patterns);
+
 /* Whether the archive has met its limit of expansion or members, so that the rest must fail too. */
 gboolean nt_zip_is_spent(const NtZip *zip);

@@ -27,11 +27,14 @@ static gboolean identity_equal(gconstpointer a, gconstpointer b)
 static void merge_copy(NtEntry *kept, const NtEntry *copy)
 {
     gint64 received_ms = MIN(kept->record.received_ms, copy->record.received_ms);
-    NtEntry with_image = kept->record.image_format ? *kept : *copy;
+    gboolean has_more_of_machine =
+        kept->record.image_format || (kept->record.vendor.len && !copy->record.image_format);
+    NtEntry with_image = has_more_of_machine ? *kept : *copy;
     if (nt_record_outranks(&copy->record, &kept->record))
         *kept = *copy;
     kept->record.received_ms = received_ms;
     kept->record.image_format = with_image.record.image_format;
+    kept->record.vendor = with_image.record.vendor;
     kept->chunk = with_image.chunk;
     kept->index = with_image.index;
 }
@@ -181,39 +184,72 @@ gboolean nt_hours_read_indexed_between(NtTables *tables, NtText field, NtSlice t
     return TRUE;
 }
 
-typedef struct {
+struct NtOriginals {
     NtStore *store;
-    guint32 index;
-    GString *image;
-    NtImageFormat format;
-} Fetching;
+    NtJournalRow row;
+    GString *records, *images;
+    GArray *unpacked; /* NtRecord */
+};
 
-static gboolean copy_image(const NtChunk *chunk, gpointer user_data, GError **error)
+NtOriginals *nt_originals_new(NtTables *tables)
 {
-    Fetching *fetching = user_data;
-    g_autoptr(GString) images = g_string_new(NULL);
-    if (!nt_chunk_read_images(fetching->store, chunk, images, error))
+    NtOriginals *originals = g_new(NtOriginals, 1);
+    *originals = (NtOriginals){.store = tables->store,
+                               .records = g_string_new(NULL),
+                               .images = g_string_new(NULL),
+                               .unpacked = g_array_new(FALSE, FALSE, sizeof(NtRecord))};
+    return originals;
+}
+
+void nt_originals_free(NtOriginals *originals)
+{
+    g_string_free(originals->records, TRUE);
+    g_string_free(originals->images, TRUE);
+    g_array_unref(originals->unpacked);
+    g_free(originals);
+}
+
+static gboolean unpack_whole(const NtChunk *chunk, gpointer user_data, GError **error)
+{
+    NtOriginals *originals = user_data;
+    if (!nt_chunk_read_images(originals->store, chunk, originals->images, error))
         return FALSE;
+    nt_put_slice(g_string_truncate(originals->records, 0), nt_slice_of_buffer(chunk->records));
     NtUnpacker unpacker;
-    nt_chunk_unpack(chunk, 0, images, &unpacker);
-    for (guint32 index = 0; nt_unpacker_next(&unpacker, NULL) == NT_UNPACKED_RECORD; index++) {
-        if (index == fetching->index) {
-            nt_put_slice(fetching->image, unpacker.record.image);
-            fetching->format = unpacker.record.image_format;
-        }
-    }
+    nt_chunk_unpack(&(NtChunk){.records = originals->records, .arrivals = chunk->arrivals}, 0,
+                    originals->images, &unpacker);
+    while (nt_unpacker_next(&unpacker, NULL) == NT_UNPACKED_RECORD)
+        g_array_append_val(originals->unpacked, unpacker.record);
     return FALSE;
+}
+
+const NtRecord *nt_originals_read(NtOriginals *originals, const NtJournalRow *chunk, guint32 index,
+                                  GError **error)
+{
+    if (!originals->unpacked->len || memcmp(chunk, &originals->row, sizeof *chunk) != 0) {
+        guint8 stop[NT_JOURNAL_ROW_BYTES + 1] = {0};
+        memcpy(stop, chunk, sizeof *chunk);
+        NtScan scan = {.start = nt_slice(chunk, sizeof *chunk),
+                       .stop = nt_slice(stop, sizeof stop)};
+        g_array_set_size(originals->unpacked, 0);
+        originals->row = *chunk;
+        if (!nt_journal_scan(originals->store, &scan, unpack_whole, originals, error))
+            return NULL;
+    }
+    if (index < originals->unpacked->len)
+        return &g_array_index(originals->unpacked, NtRecord, index);
+    g_set_error(error, NT_ERROR, NT_ERROR_NOT_FOUND, "the journal has no such record");
+    return NULL;
 }
 
 gboolean nt_entry_read_image(NtTables *tables, const NtJournalRow *chunk, guint32 index,
                              GString *image, NtImageFormat *format, GError **error)
 {
-    guint8 stop[NT_JOURNAL_ROW_BYTES + 1] = {0};
-    memcpy(stop, chunk, sizeof *chunk);
-    NtScan scan = {.start = nt_slice(chunk, sizeof *chunk), .stop = nt_slice(stop, sizeof stop)};
-    Fetching fetching = {tables->store, index, g_string_truncate(image, 0), NT_IMAGE_NONE};
-    if (!nt_journal_scan(tables->store, &scan, copy_image, &fetching, error))
+    g_autoptr(NtOriginals) originals = nt_originals_new(tables);
+    const NtRecord *record = nt_originals_read(originals, chunk, index, error);
+    if (!record)
         return FALSE;
-    *format = fetching.format;
+    nt_put_slice(g_string_truncate(image, 0), record->image);
+    *format = record->image_format;
     return image->len > 0 || nt_fail(error, NT_ERROR_NOT_FOUND, "there is no such image");
 }

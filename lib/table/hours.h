@@ -7,7 +7,7 @@
 typedef struct {
     /* It has the earliest time received of any copy, and its image's format but not the image. */
     NtRecord record;
-    /* Where the image is, if there is one. */
+    /* Where the copy with the image and the vendor bytes is. */
     NtJournalRow chunk;
     guint32 index;
 } NtEntry;
@@ -36,6 +36,18 @@ gboolean nt_hours_read_indexed_between(NtTables *tables, NtText field, NtSlice t
 
 /* Puts NtEntry newest first, and otherwise keeps their order. */
 void nt_entries_sort(GArray *entries);
+
+/* Fetches records as their devices reported them, with vendor bytes and image. It keeps the last
+ * chunk, so neighbours are cheap. */
+typedef struct NtOriginals NtOriginals;
+
+NtOriginals *nt_originals_new(NtTables *tables);
+void nt_originals_free(NtOriginals *originals);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtOriginals, nt_originals_free)
+
+/* The record lives until the next call. It fails with NT_ERROR_NOT_FOUND if there is none. */
+const NtRecord *nt_originals_read(NtOriginals *originals, const NtJournalRow *chunk, guint32 index,
+                                  GError **error);
 
 /* Sets `image` and `format` to those of a chunk's record. It fails with NT_ERROR_NOT_FOUND if there
  * is no such image. */

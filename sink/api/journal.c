@@ -4,6 +4,7 @@
 #include "sink/api/asking.h"
 #include "sink/api/device_paging.h"
 #include "sink/api/evidence.h"
+#include "sink/api/fsn_answer.h"
 #include "sink/api/journal_rows.h"
 #include "sink/api/routes.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     gboolean by_event, with_images;
     NtSlice kind;
     NtExpression *expression;
+    NtFsnAnswer *fsn; /* NULL for rows */
     guint64 limit;
     NtDevicePosition start;
     gboolean is_full;
@@ -29,6 +31,7 @@ typedef struct {
 static void listing_clear(Listing *listing)
 {
     g_clear_pointer(&listing->expression, nt_expression_free);
+    g_clear_pointer(&listing->fsn, nt_fsn_answer_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 
@@ -84,8 +87,12 @@ static gboolean put_records(Listing *listing, NtTimeline *timeline, GError **err
             return FALSE;
         if (!entry)
             break;
-        if (admit(listing, &entry->record, is_wanted))
+        if (!admit(listing, &entry->record, is_wanted))
+            continue;
+        if (!listing->fsn)
             nt_call_put_record(listing->call, &entry->record);
+        else if (!nt_fsn_answer_put(listing->fsn, entry, error))
+            return FALSE;
     }
     return TRUE;
 }
@@ -118,6 +125,18 @@ static gboolean put_timeline(Listing *listing, NtText field, NtSlice text, GErro
     return (listing->by_event ? put_events : put_records)(listing, timeline, error);
 }
 
+static gboolean start_answer(Listing *listing, GError **error)
+{
+    if (!(listing->fsn = nt_fsn_answer_start(listing->call)))
+        return nt_call_start_journal_rows(listing->call, listing->by_event, error);
+    return !listing->by_event || nt_fail(error, NT_ERROR_INVALID, "FSN holds notes, not events");
+}
+
+static gboolean finish_answer(Listing *listing, GError **error)
+{
+    return !listing->fsn || nt_fsn_answer_finish(listing->fsn, error);
+}
+
 static gboolean start_listing(NtCall *call, Listing *listing, GError **error)
 {
     listing->call = call;
@@ -131,8 +150,7 @@ static gboolean start_listing(NtCall *call, Listing *listing, GError **error)
            nt_call_device_paging(call, &listing->limit, &listing->start, error) &&
            (!pattern || (listing->expression = nt_expression_new(pattern, error))) &&
            (nt_call_text(call, "position") || nt_call_add_evidence(call, error)) &&
-           nt_names_refresh(call->sink->tables->names, error) &&
-           nt_call_start_journal_rows(call, listing->by_event, error);
+           nt_names_refresh(call->sink->tables->names, error) && start_answer(listing, error);
 }
 
 static gboolean answer_timeline(NtCall *call, NtText field, GError **error)
@@ -140,7 +158,8 @@ static gboolean answer_timeline(NtCall *call, NtText field, GError **error)
     g_auto(Listing) listing = {0};
     return nt_call_required(call, nt_text_names[field], error) &&
            start_listing(call, &listing, error) &&
-           put_timeline(&listing, field, listing.filter.text[field], error);
+           put_timeline(&listing, field, listing.filter.text[field], error) &&
+           finish_answer(&listing, error);
 }
 
 static gboolean answer_journal(NtCall *call, GError **error)
@@ -198,7 +217,8 @@ static gboolean answer_events(NtCall *call, GError **error)
     if (!start_listing(call, &listing, error))
         return FALSE;
     if (listing.filter.text[NT_TEXT_DEVICE].len)
-        return put_timeline(&listing, NT_TEXT_DEVICE, listing.filter.text[NT_TEXT_DEVICE], error);
+        return put_timeline(&listing, NT_TEXT_DEVICE, listing.filter.text[NT_TEXT_DEVICE], error) &&
+               finish_answer(&listing, error);
 
     g_autoptr(GArray) names = list_devices(&listing);
     for (guint i = 0; i < names->len && !listing.is_full; i++) {
@@ -212,7 +232,7 @@ static gboolean answer_events(NtCall *call, GError **error)
         if (!put_timeline(&listing, NT_TEXT_DEVICE, name, error))
             return FALSE;
     }
-    return TRUE;
+    return finish_answer(&listing, error);
 }
 
 #define NARROWED                                                                                   \

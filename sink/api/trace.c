@@ -5,6 +5,7 @@
 #include "lib/write/sighting.h"
 #include "sink/api/asking.h"
 #include "sink/api/evidence.h"
+#include "sink/api/fsn_answer.h"
 #include "sink/api/routes.h"
 
 enum {
@@ -22,17 +23,19 @@ static const char *remark_on(const NtQuestion *question, const NtHit *hit)
 
 static gboolean put_pages(NtCall *call, const NtQuestion *question, GError **error)
 {
-    if (!nt_call_start_rows(call, nt_sighting_columns, error))
+    g_autoptr(NtFsnAnswer) fsn = nt_fsn_answer_start(call);
+    if (!fsn && !nt_call_start_rows(call, nt_sighting_columns, error))
         return FALSE;
     gint64 counts[NT_MATCHES] = {0};
     g_autofree char *position = g_strdup(nt_call_text(call, "position"));
     do {
         g_autoptr(NtHitPage) page = nt_hit_page_read(question, position, error);
-        if (!page)
+        if (!page || (fsn && !nt_fsn_answer_put_hits(fsn, page->hits, question->filter, error)))
             return FALSE;
         for (guint i = 0; i < page->hits->len; i++) {
             const NtHit *hit = &g_array_index(page->hits, NtHit, i);
-            nt_rows_sighting(&call->rows, &hit->record, hit->match, remark_on(question, hit));
+            if (!fsn)
+                nt_rows_sighting(&call->rows, &hit->record, hit->match, remark_on(question, hit));
             counts[hit->match]++;
         }
         nt_call_relieve(call);
@@ -44,7 +47,7 @@ static gboolean put_pages(NtCall *call, const NtQuestion *question, GError **err
         nt_call_summarise(call, nt_match_names[match], counts[match]);
     if (position)
         json_object_set_new(call->summary, "next", json_string(position));
-    return TRUE;
+    return !fsn || nt_fsn_answer_finish(fsn, error);
 }
 
 static gboolean answer(NtCall *call, NtQuestion question, GError **error)

@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/program.h"
+#include "lib/read/file_name.h"
 #include "tools/cli/result.h"
 
 #include <errno.h>
@@ -44,6 +45,7 @@ static gboolean has_option(const NtCommand *command, const char *name)
 static gboolean parse_words(const NtCommand *command, char ***words, Parsed *parsed, GError **error)
 {
     static const NtOption format = {"format", "FORMAT", "table (the default), csv or json"};
+    static const NtOption or_fsn = {"format", "FORMAT", "table (the default), csv, json or fsn"};
     static const NtOption output = {"output", "FILE", "Write to this file; CSV opens in Excel"};
     static const NtOption config = {"config", "FILE", "The client's configuration"};
     g_autofree char *usage = g_strjoin(" ", command->name, command->arguments, NULL);
@@ -55,7 +57,8 @@ static gboolean parse_words(const NtCommand *command, char ***words, Parsed *par
                   command->options[i].value ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_NONE,
                   command->options[i].value ? (gpointer)&parsed->texts[i] : &parsed->flags[i]);
     if (command->lists)
-        add_entry(context, &format, 0, G_OPTION_ARG_FILENAME, &parsed->format);
+        add_entry(context, command->writes_fsn ? &or_fsn : &format, 0, G_OPTION_ARG_FILENAME,
+                  &parsed->format);
     if (command->lists && !has_option(command, output.name))
         add_entry(context, &output, 0, G_OPTION_ARG_FILENAME, &parsed->output);
     if (!command->offline)
@@ -105,6 +108,19 @@ static gboolean run_into_file(NtRun *run, const Parsed *parsed, GError **error)
            run->command->run(run, error) && nt_result_finish(&result, error);
 }
 
+static gboolean choose_format(NtRun *run, const Parsed *parsed, GError **error)
+{
+    gboolean is_fsn = parsed->format
+                          ? g_ascii_strcasecmp(parsed->format, "fsn") == 0
+                          : parsed->output && nt_name_has_extension(parsed->output, ".fsn");
+    if (!is_fsn)
+        return !parsed->format || nt_format_parse(parsed->format, &run->format, error);
+    if (!run->command->writes_fsn)
+        return nt_fail(error, NT_ERROR_INVALID, "%s cannot write FSN", run->command->name);
+    run->fsn_path = parsed->output;
+    return run->fsn_path || nt_fail(error, NT_ERROR_INVALID, "--format fsn needs --output FILE");
+}
+
 static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path, GError **error)
 {
     const NtCommand *command = run->command;
@@ -116,8 +132,7 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
         if (parsed.texts[i] || parsed.flags[i])
             json_object_set_new(run->options, command->options[i].name,
                                 value_of(&command->options[i], parsed.texts[i]));
-    if (!check_arguments(run, error) ||
-        (parsed.format && !nt_format_parse(parsed.format, &run->format, error)))
+    if (!check_arguments(run, error) || !choose_format(run, &parsed, error))
         return FALSE;
 
     if (parsed.config_path)
@@ -129,7 +144,7 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
         !(client = nt_client_open(config_path, !command->without_login, error)))
         return FALSE;
     run->client = client;
-    if (parsed.output)
+    if (parsed.output && !run->fsn_path)
         return run_into_file(run, &parsed, error);
     return command->run(run, error) &&
            (fflush(stdout) == 0 ||

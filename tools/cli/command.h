@@ -17,6 +17,7 @@ typedef struct {
     NtClient *client; /* NULL for an offline command */
     int status;       /* NT_EXIT_DONE unless the command says otherwise */
     gboolean printed_header;
+    const char *fsn_path; /* where --format fsn writes, or NULL */
 } NtRun;
 
 typedef struct {
@@ -38,6 +39,7 @@ struct NtCommand {
     gboolean (*run)(NtRun *run, GError **error);
     NtOption options[NT_OPTIONS_MAX];
     gboolean lists;         /* it takes --format */
+    gboolean writes_fsn;    /* it takes --format fsn with --output */
     gboolean offline;       /* it needs no configuration */
     gboolean without_login; /* its token file may be absent */
     /* For the plain commands of tools/cli/plain.h. */

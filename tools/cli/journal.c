@@ -39,6 +39,7 @@ const NtCommand nt_command_journal = {
     .run = list_journal,
     .options = {BY_EVENT, NARROWING},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/journal",
     .parameter = "device",
 };
@@ -50,6 +51,7 @@ const NtCommand nt_command_transaction = {
     .run = list_journal,
     .options = {BY_EVENT, NARROWING},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/transaction",
     .parameter = "transaction",
 };
@@ -61,6 +63,7 @@ const NtCommand nt_command_container = {
     .run = list_journal,
     .options = {BY_EVENT, NARROWING},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/container",
     .parameter = "container",
 };
@@ -73,5 +76,6 @@ const NtCommand nt_command_events = {
     .run = list_journal,
     .options = {{"notes", NULL, "One row for each note, not for each event"}, NARROWING},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/events",
 };

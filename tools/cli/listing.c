@@ -2,13 +2,15 @@
 
 #include "lib/base/error.h"
 #include "lib/write/table.h"
+#include "tools/cli/fsn_output.h"
 
 #include <errno.h>
 
 void nt_listing_set_format(const NtRun *run, json_t *parameters)
 {
     NtFormat asked = run->format == NT_FORMAT_CSV ? NT_FORMAT_CSV : NT_FORMAT_JSON;
-    json_object_set_new(parameters, "format", json_string(nt_format_names[asked]));
+    json_object_set_new(parameters, "format",
+                        json_string(run->fsn_path ? "fsn" : nt_format_names[asked]));
 }
 
 gboolean nt_listing_print(NtRun *run, const NtReply *reply, GError **error)
@@ -46,14 +48,20 @@ json_t *nt_listing_run(NtRun *run, const char *path, GError **error)
 {
     g_autoptr(json_t) total = json_object(), parameters = json_copy(run->options);
     nt_listing_set_format(run, parameters);
+    g_autoptr(NtFsnOutput) fsn = NULL;
+    if (run->fsn_path && !(fsn = nt_fsn_output_open(run->fsn_path, error)))
+        return NULL;
     do {
         json_object_del(total, "next");
         g_autoptr(NtReply) reply = nt_client_call(run->client, path, parameters, NULL, error);
-        if (!reply || !nt_listing_print(run, reply, error))
+        if (!reply ||
+            !(fsn ? nt_fsn_output_add(fsn, reply, error) : nt_listing_print(run, reply, error)))
             return NULL;
         nt_summary_add(total, reply);
     } while (json_object_set(parameters, "position", json_object_get(total, "next")) == 0);
 
+    if (fsn && !nt_fsn_output_finish(fsn, total, error))
+        return NULL;
     if (nt_json_int(total, "rows") == 0)
         run->status = NT_EXIT_NOTHING_FOUND;
     return g_steal_pointer(&total);

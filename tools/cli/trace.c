@@ -39,6 +39,7 @@ const NtCommand nt_command_trace = {
     .options = {{"near", NULL, "Add captures that differ in one character, likely misreads first"},
                 NT_FILTER_OPTIONS},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/trace",
     .parameter = "serial",
 };
@@ -55,6 +56,7 @@ const NtCommand nt_command_search = {
                 {"possible", NULL, "Add partly read captures that only may match"},
                 NT_FILTER_OPTIONS},
     .lists = TRUE,
+    .writes_fsn = TRUE,
     .path = "/v1/search",
     .parameter = "pattern",
 };
