@@ -101,7 +101,7 @@ def test_archives_past_a_limit_are_refused(site):
 
 def test_ten_times_the_archive_takes_no_more_memory(site):
     def peak_kb(members):
-        member = fsn([f"AB{n:08}" for n in range(1000)])
+        member = fsn([f"AB{members:04}{n:04}" for n in range(1000)])
         (site.dir / "a.zip").write_bytes(archive({f"{n}.fsn": member for n in range(members)}))
         # The peak of a forked child starts at its parent's, so a small parent measures it.
         result = subprocess.run(
@@ -114,8 +114,8 @@ def test_ten_times_the_archive_takes_no_more_memory(site):
 
     if b"__asan_init" in (BIN / "notetrail-agent").read_bytes():
         pytest.skip("the sanitizer keeps freed memory")
-    small, large = peak_kb(6), peak_kb(60)
-    print(small, large)
+    small, large = peak_kb(5), peak_kb(50)
+    print(f"peak memory: {small} and {large} KiB")
     assert large < small + 8 * 1024
 
 
