@@ -153,7 +153,10 @@ static gboolean check_kinds(const Table *table, const NtRow *row, NtColumn *culp
         NtSlice cell = position < row->count ? row->cells[position] : nt_slice(NULL, 0);
         NtCellKind kind = nt_splitter_cell_kind(table->rows, cell);
         *culprit = column;
-        if (kind == NT_CELL_NO_VALUE)
+        gboolean may_be_absent = column == NT_COLUMN_VERDICT || ((int)column >= NT_TEXT_CURRENCY &&
+                                                                 (int)column <= NT_TEXT_EDITION);
+        if (kind == NT_CELL_NO_VALUE &&
+            !(may_be_absent && nt_slice_equal(cell, nt_slice_of_text("#N/A"))))
             return nt_fail(error, NT_ERROR_INVALID, NT_NO_VALUE_FAULT);
         if (kind == NT_CELL_NUMBER && column == NT_COLUMN_SERIAL)
             return nt_fail(error, NT_ERROR_INVALID, NT_NUMBER_FAULT);
@@ -196,6 +199,18 @@ static gboolean read_rows_above_header(Table *table, GError **error)
     return TRUE;
 }
 
+/* A footer starts with its word, and has no serial of its own and no time. */
+static gboolean is_footer(const NtRow *row, const NtSlice cells[NT_COLUMNS])
+{
+    guint first = 0;
+    while (first + 1 < row->count && row->cells[first].len == 0)
+        first++;
+    for (NtColumn column = NT_COLUMN_SERIAL; column <= NT_COLUMN_DATE; column++)
+        if (cells[column].len && cells[column].data != row->cells[first].data)
+            return FALSE;
+    return nt_cell_says_total(row->cells[first]);
+}
+
 static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GError **error)
 {
     const NtHeader *header = &table->header;
@@ -213,6 +228,8 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
         table->has_records |= record != NULL;
         if (record)
             return nt_reading_take(table->reading, record, error);
+        if (is_footer(row, cells))
+            return TRUE;
     }
     /* Files that were joined, and printed reports, have a header on every page. */
     NtHeader next = nt_header_read(table->rows, line, &table->chosen);

@@ -58,3 +58,15 @@ gboolean nt_line_is_title(NtSlice text)
     }
     return TRUE;
 }
+
+gboolean nt_text_holds_serial(NtSlice text)
+{
+    return nt_cell_resembles_serial(text) && !nt_line_is_title(text);
+}
+
+gboolean nt_cell_says_total(NtSlice text)
+{
+    g_autofree char *word = nt_slice_dup(text);
+    return g_regex_match_simple("^((sub|grand )?total|[合总小]计)[:：]?$", word, G_REGEX_CASELESS,
+                                0);
+}

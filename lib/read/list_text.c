@@ -98,6 +98,11 @@ static gboolean read_value(List *list, NtSlice cell, NtSlice *value, GError **er
     gboolean comma_may_be_decimal =
         list->has_header && (list->header.table.separator != ',' || list->input->sheet);
     cell = nt_cell_without_text_marks(cell);
+    /* Chinese keyboards type wide digits. */
+    g_autofree char *narrow = NULL;
+    if (cell.len && !has_digit(cell))
+        cell = nt_slice_of_text(
+            narrow = g_utf8_normalize((const char *)cell.data, (gssize)cell.len, G_NORMALIZE_NFKC));
     if (nt_cell_is_scientific(cell))
         cell = nt_number_without_exponent(cell, list->value);
     if (!has_digit(cell) || (nt_number_plain(cell, comma_may_be_decimal, list->number, error) &&
@@ -158,6 +163,7 @@ static gboolean read_plain_row(List *list, const NtLine *line, GError **error)
         list->titles++;
         return TRUE;
     }
+    /* A sheet of remarks is skipped, not listed as invalid entries. */
     if (list->entries == 0 && !list->has_header && list->input->sheet &&
         !list->input->sheet->has_serials && (list->has_given || list->titles))
         return lacks_serials(list, error);
@@ -252,11 +258,6 @@ static gboolean read_table_row(List *list, const NtLine *line, GError **error)
     return row.filled == 0 || add_entry(list, line, &entry, error);
 }
 
-static gboolean holds_serial(const NtLine *line)
-{
-    return !nt_line_is_title(line->text) && nt_cell_resembles_serial(line->text);
-}
-
 static gboolean read_line(List *list, const NtLine *line, GError **error)
 {
     if (line->fault)
@@ -276,7 +277,7 @@ static gboolean read_line(List *list, const NtLine *line, GError **error)
     if (list->chosen.fields && !list->has_header) {
         if (header.table.known)
             list->header.table.unmet = header.table.unmet;
-        return (++list->titles <= NT_TITLE_ROWS_MAX && !holds_serial(line)) ||
+        return (++list->titles <= NT_TITLE_ROWS_MAX && !nt_text_holds_serial(line->text)) ||
                lacks_serials(list, error);
     }
     return list->has_header && list->header.table.width > 1 ? read_table_row(list, line, error)

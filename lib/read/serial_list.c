@@ -59,14 +59,15 @@ static gboolean read_sheet(NtInput *rows, gpointer list, GError **error)
 gboolean nt_read_serial_list(FILE *file, const char *name, const NtReadOptions *options,
                              NtListedFunc listed, gpointer user_data, GError **error)
 {
-    g_auto(NtInput) input;
-    nt_input_init(&input, file, name);
-    nt_input_set_encoding(&input, options->encoding);
+    g_auto(NtInput) source, input = {0};
+    nt_input_init(&source, file, name);
     g_autoptr(NtListText) list = nt_list_text_new(options->columns, listed, user_data, error);
-    FILE *whole = list ? nt_input_whole(&input, error) : NULL;
+    FILE *whole = list ? nt_input_whole(&source, error) : NULL;
     if (!whole)
         return FALSE;
     off_t start = ftello(whole);
+    nt_input_init(&input, whole, name);
+    nt_input_set_encoding(&input, options->encoding);
     if (nt_zip_ahead(&input)) {
         g_autoptr(NtZip) zip = nt_zip_open(&input, error);
         if (!zip)
@@ -75,7 +76,10 @@ gboolean nt_read_serial_list(FILE *file, const char *name, const NtReadOptions *
         if (nt_workbook_ahead(zip))
             return nt_workbook_read(zip, name, options, &handlers, error);
     } else if (!nt_fsn_ahead(&input)) {
-        return nt_input_expect_text(&input, error) && nt_list_text_read(list, &input, error);
+        if (!nt_input_expect_text(&input, error))
+            return FALSE;
+        if (!nt_snr_info_ahead(&input) && !nt_item_list_ahead(&input))
+            return nt_list_text_read(list, &input, error);
     }
     if (fseeko(whole, start, SEEK_SET) != 0)
         return nt_fail(error, NT_ERROR_UNAVAILABLE, "%s: it cannot be read again", name);

@@ -182,7 +182,7 @@ static gboolean end_cell(Writer *writer, GError **error)
     if (text.len == 0 || writer->column <= writer->columns_written)
         return TRUE;
     if (writer->serial_rows < SERIAL_ROWS && text.len <= ENTRY_BYTES_MAX)
-        writer->row_has_serial |= nt_cell_resembles_serial(text);
+        writer->row_has_serial |= nt_text_holds_serial(text);
     if (writer->carried) {
         put_carried(writer, writer->column);
         start_carrying(writer, writer->value.text->str);

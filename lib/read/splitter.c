@@ -175,7 +175,7 @@ gboolean nt_cell_is_scientific(NtSlice cell)
         continue;
     if (at + 1 >= cell.len || (cell.data[at] != 'E' && cell.data[at] != 'e'))
         return FALSE;
-    gboolean sign = cell.data[++at] == '+';
+    gboolean sign = cell.data[++at] == '+' || (point && cell.data[at] == '-');
     for (at += sign; at < cell.len && g_ascii_isdigit(cell.data[at]); at++)
         continue;
     return (sign || point) && at == cell.len;

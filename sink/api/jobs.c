@@ -59,9 +59,9 @@ static gboolean refuse_state(const json_t *job, GError **error)
 /* What users see of a job. */
 static json_t *shown(const json_t *job)
 {
-    static const char *const names[] = {"id",         "user",    "name",     "state",
-                                        "priority",   "options", "created",  "expires",
-                                        "list_bytes", "entries", "coverage", "error"};
+    static const char *const names[] = {"id",       "user",    "name",    "state",      "priority",
+                                        "options",  "created", "expires", "list_bytes", "entries",
+                                        "coverage", "error",   "skipped"};
     json_t *view = json_pack("{sI}", "done", (json_int_t)nt_job_entries_done(job));
     for (guint i = 0; i < G_N_ELEMENTS(names); i++)
         json_object_set(view, names[i], json_object_get(job, names[i]));

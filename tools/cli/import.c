@@ -5,6 +5,7 @@
 #include "lib/block/payload.h"
 #include "lib/note/normal.h"
 #include "lib/read/columns.h"
+#include "lib/read/file_name.h"
 #include "lib/read/options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/read_options.h"
@@ -143,6 +144,7 @@ static gboolean run_import(NtRun *run, GError **error)
     NtRecord context;
     g_auto(NtReadSettings) settings = {0};
     if (!nt_read_settings_load(&settings, run->options, error) ||
+        (patterns[0] && !nt_name_pattern_check(patterns[0], error)) ||
         !read_context(run, &context, scratch, error))
         return FALSE;
     settings.options.zone = zone;
@@ -165,5 +167,5 @@ const NtCommand nt_command_import = {
                 NT_READ_OPTIONS,
                 {"event", "EVENT", "The event of records that name none"},
                 {"branch", "NAME", "The branch of records that name none"},
-                {"name-pattern", "PATTERN", "What the files' names say; see docs/formats.md"}},
+                {"name-pattern", "REGEX", "Its named groups take fields from a file's name"}},
 };

@@ -15,7 +15,7 @@ packages_of() {
     fuzz) echo clang libclang-rt-dev ;;
     test)
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
-            python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck
+            python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck time
         ;;
     *)
         echo "install.sh: unknown group $1" >&2
