@@ -2,6 +2,7 @@
 
 #include "lib/note/normal.h"
 #include "lib/read/file_name.h"
+#include "lib/read/options.h"
 
 enum {
     SETTLE_SECONDS = 10,
@@ -102,10 +103,22 @@ static const char *const *read_texts(const Group *group, const char *name,
     return nt_config_has(group->config, key) ? nt_config_texts(group->config, key) : inherited;
 }
 
+static void check_option(const Group *group, const char *name, NtReadOptions alone)
+{
+    GError *error = NULL;
+    nt_read_options_check(&alone, &error);
+    nt_config_reject_error(group->config, key_in(group, name), &error);
+}
+
 static void read_format(NtRules *rules, const NtRules *outer, const Group *group)
 {
     rules->encoding = nt_config_text(group->config, key_in(group, "encoding"), outer->encoding);
     rules->columns = read_texts(group, "columns", outer->columns);
+    rules->date_order =
+        nt_config_text(group->config, key_in(group, "date_order"), outer->date_order);
+    check_option(group, "encoding", (NtReadOptions){.encoding = rules->encoding});
+    check_option(group, "columns", (NtReadOptions){.columns = rules->columns});
+    check_option(group, "date_order", (NtReadOptions){.date_order = rules->date_order});
     rules->names = read_texts(group, "name_patterns", outer->names);
     rules->ignored = read_texts(group, "ignore", outer->ignored);
     GError *error = NULL;

@@ -13,6 +13,7 @@ typedef struct {
     NtRecord context;
     const char *encoding;                                       /* may be NULL */
     const char *const *columns, *const *names, *const *ignored; /* each may be NULL */
+    const char *date_order;                                     /* may be NULL */
     char **pattern;     /* of a subfolder: its path from the level around it, name by name */
     GPtrArray *folders; /* NtRules; may be NULL */
 } NtRules;

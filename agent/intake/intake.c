@@ -233,6 +233,7 @@ static gboolean read_file(NtIntake *intake, FILE *file, const char *name, const 
                                    .may_grow = may_grow,
                                    .encoding = rules->encoding,
                                    .columns = rules->columns,
+                                   .date_order = rules->date_order,
                                    .context = &rules->context,
                                    .name_patterns = rules->names};
     const NtReadHandlers handlers = {.record = take_record,

@@ -1,11 +1,13 @@
 """The agent's local socket, and the example that uses it."""
 
 import grp
+import io
 import json
 import os
 import socket
+import zipfile
 
-from harness import run, wait_until
+from harness import run, simulate, wait_until
 
 
 def capture(serial, **fields):
@@ -26,8 +28,9 @@ def start(site):
     return agent
 
 
-def framed(text):
-    return len(text.encode()).to_bytes(4, "big") + text.encode()
+def framed(content):
+    data = content.encode() if isinstance(content, str) else content
+    return len(data).to_bytes(4, "big") + data
 
 
 def answer(client):
@@ -87,6 +90,22 @@ def test_stalled_vanished_and_oversize_clients_harm_nobody(site):
         client.close()
     site.agent("flush")
     assert site.sightings() == 1
+
+
+def test_a_zip_is_read_like_the_file_in_it(site):
+    site.edit("agent.conf", "inbox =", 'socket = "s"; inbox =')
+    start(site)
+    traffic = simulate(site.dir / "traffic.csv", 5000, "--no-status")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.write(traffic, traffic.name)
+    with connect(site) as client:
+        for content in (packed.getvalue(), traffic.read_bytes()):
+            client.sendall(framed(content))
+            got = answer(client)
+            assert (got["status"], got["records"]) == ("accepted", 5000), got
+    site.agent("flush")
+    assert site.sightings() == 5000
 
 
 def test_a_file_in_the_sockets_place_is_left_alone(new_site):
