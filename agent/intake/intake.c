@@ -39,8 +39,6 @@ struct NtIntake {
     NtChain *chain;
     NtLookout lookout;
     Pass pass;
-    const char *name; /* of the input being read */
-    const NtRules *rules;
     gboolean failed;
     GHashTable *latest_ms; /* by device */
     GString *device;       /* of the last record */
@@ -194,21 +192,11 @@ static gboolean take_record(const NtRecord *record, gpointer user_data, GError *
     return !pass->differs || nt_fail(error, NT_ERROR_CONFLICT, "the file has changed");
 }
 
-static char *with_name_masked(const NtIntake *intake, const char *message)
-{
-    if (!g_str_has_prefix(message, intake->name))
-        return g_strdup(message);
-    g_autofree char *shown = nt_path_shown(intake->rules, intake->name);
-    return g_strconcat(shown, message + strlen(intake->name), NULL);
-}
-
 static void take_problem(const char *message, gpointer user_data)
 {
     NtIntake *intake = user_data;
-    if (++intake->pass.problems <= intake->pass.problems_told || !intake->handlers.problem)
-        return;
-    g_autofree char *masked = with_name_masked(intake, message);
-    intake->handlers.problem(masked, intake->handlers.user_data);
+    if (++intake->pass.problems > intake->pass.problems_told && intake->handlers.problem)
+        intake->handlers.problem(message, intake->handlers.user_data);
 }
 
 static void take_progress(guint64 done, guint64 total, gpointer user_data)
@@ -264,8 +252,6 @@ NtIntakeResult nt_intake_stream(NtIntake *intake, FILE *file, const char *name,
                                 GError **error)
 {
     *summary = (NtIntakeSummary){0};
-    intake->name = name;
-    intake->rules = rules;
     if (intake->handlers.hit && intake->lookout.path)
         nt_lookout_refresh(&intake->lookout);
     GError *cause = NULL;
@@ -278,9 +264,7 @@ NtIntakeResult nt_intake_stream(NtIntake *intake, FILE *file, const char *name,
 
     gboolean refused = g_error_matches(cause, NT_ERROR, NT_ERROR_INVALID) ||
                        g_error_matches(cause, NT_ERROR, NT_ERROR_TOO_LARGE);
-    g_autofree char *masked = with_name_masked(intake, cause->message);
-    g_set_error_literal(error, cause->domain, cause->code, masked);
-    g_error_free(cause);
+    g_propagate_error(error, cause);
     return intake->failed ? NT_INTAKE_FAILED : refused ? NT_INTAKE_REFUSED : NT_INTAKE_UNREADABLE;
 }
 

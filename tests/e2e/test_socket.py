@@ -7,7 +7,7 @@ import os
 import socket
 import zipfile
 
-from harness import run, simulate, wait_until
+from harness import csv_rows, run, simulate, wait_until
 
 
 def capture(serial, **fields):
@@ -105,7 +105,8 @@ def test_a_zip_is_read_like_the_file_in_it(site):
             got = answer(client)
             assert (got["status"], got["records"]) == ("accepted", 5000), got
     site.agent("flush")
-    assert site.sightings() == 5000
+    whole = sum("?" not in row["serial"] for row in csv_rows(traffic.read_text()))
+    assert site.sightings() == whole
 
 
 def test_a_file_in_the_sockets_place_is_left_alone(new_site):
