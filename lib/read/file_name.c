@@ -12,10 +12,11 @@
 /* Kangyi's scheme as far as its business code; "0" is no operator. */
 #define KANGYI                                                                                     \
     "^[A-Z]{3}\\d\\d_[^_]+_\\d{14}_(?<branch>[^_]+)_[A-Z]{2}_[^_]+_(?:0|(?<operator>[^_]+))_"
-#define UNION_PAY_OR_16 "(?:62\\d{14,17}|[45]\\d{15})(?![^_.])"
+#define CARD "[3-69]\\d{15,18}(?![^_.])"
 
 enum {
     DIGITS_SHOWN = 4,
+    PATH_PARTS_MAX = 64,
 };
 
 static const char *const groups[] = {"event",     "transaction", "branch",   "operator",
@@ -23,7 +24,7 @@ static const char *const groups[] = {"event",     "transaction", "branch",   "op
 
 /* The first that matches counts. */
 static const char *const known_schemes[] = {
-    KANGYI "(?<event>C?A?[CQ]K)_(?<account>" UNION_PAY_OR_16 ")",
+    KANGYI "(?<event>C?A?[CQ]K)_(?<account>" CARD ")",
     KANGYI "(?<event>CA[CQ]K)_(?:0[_.]|(?<account>[\\d*]+))",
     KANGYI "(?<event>[CQ]K)_(?:0|(?<transaction>[A-Z-]*\\d[A-Z\\d-]*))[_.]",
     KANGYI "(?<event>ATM[PQ])_[^_]+_(?:0|(?<container>[A-Z\\d-]+))[_.]",
@@ -32,8 +33,7 @@ static const char *const known_schemes[] = {
     "^[A-Z]{3}\\d\\d_\\d{14}_(?<branch>[A-Z\\d]{8})[A-Z\\d]{2}_\\d{8}_(?<event>" BUSINESS
     "|ATM[PQ])(?:_(?<account>\\d{12,19})(?!\\d)|[_.])",
     /* Any other FSN file whose name has a time and then a business code. */
-    TIME "(?:_[^_]+)*?_(?<event>" BUSINESS "|ATM[PQ])(?:_(?<account>" UNION_PAY_OR_16
-         "))?(?:_.*)?\\.FSN$",
+    TIME "(?:_[^_]+)*?_(?<event>" BUSINESS "|ATM[PQ])(?:_(?<account>" CARD "))?(?:_.*)?\\.FSN$",
     NULL,
 };
 
@@ -165,6 +165,18 @@ static void mask_groups(const char *pattern, const char *path, char *masked)
         memset(masked + start, '*', end - start);
 }
 
+/* In a member's path, the name that a pattern knows may be the archive's. */
+static void mask_groups_at_each_depth(const char *pattern, const char *path, char *masked)
+{
+    mask_groups(pattern, path, masked);
+    const char *slash = path;
+    for (guint parts = 0; parts < PATH_PARTS_MAX && (slash = strchr(slash, '/'));
+         parts++, slash++) {
+        g_autofree char *start = g_strndup(path, slash - path);
+        mask_groups(pattern, start, masked);
+    }
+}
+
 static gsize stem_length(const char *part)
 {
     g_autoptr(GMatchInfo) found = match("(?:\\.(?:FSN|KY0|GZH|ZIP|CSV|TSV|TXT|XLSX|JSONL?|INI|TMP|"
@@ -199,7 +211,7 @@ char *nt_name_redact_with(const char *path, const char *const *patterns)
 {
     g_autofree char *tidy = tidy_path(path), *masked = g_utf8_make_valid(path, -1);
     for (; patterns && *patterns; patterns++)
-        mask_groups(*patterns, tidy, masked);
+        mask_groups_at_each_depth(*patterns, tidy, masked);
     g_auto(GStrv) parts = g_strsplit(tidy, "/", -1);
     gsize at = 0;
     for (char **part = parts; *part; at += strlen(*part++) + 1)

@@ -79,6 +79,15 @@ def test_a_nested_parcel_is_found_by_bundle_and_bag_and_folds_with_its_files(sit
     assert {row["container"] for row in site.rows("transaction", "BAG1")} == {"K7", "K8"}
 
 
+def test_a_member_takes_the_encoding_and_the_archives_name(site):
+    table = f"冠字号码,交易时间\nAB1,{TIME}\n".encode("gb18030")
+    path = site.dir / "CNY13_K_20210224131300_B1_CR_M_0_CK_T77.zip"
+    path.write_bytes(archive({"a.csv": table, "b.fsn": fsn(["AB2"])}))
+    site.cli("import", "--encoding", "gb18030", path)
+    assert {(row["serial"], row["event"]) for row in site.rows("transaction", "T77")} == {
+        ("AB1", "deposit"), ("AB2", "deposit")}
+
+
 def test_a_member_with_a_wrong_checksum_gives_nothing(site):
     good, bad = fsn(["AB00000001"]), fsn(["AB00000002"])
     data = archive({"bad.fsn": bad, "good.fsn": good})
@@ -115,7 +124,6 @@ def test_ten_times_the_archive_takes_no_more_memory(site):
     if b"__asan_init" in (BIN / "notetrail-agent").read_bytes():
         pytest.skip("the sanitizer keeps freed memory")
     small, large = peak_kb(5), peak_kb(50)
-    print(f"peak memory: {small} and {large} KiB")
     assert large < small + 8 * 1024
 
 

@@ -46,6 +46,9 @@ Test(file_name, a_pattern_is_checked_and_comes_first)
     cr_expect_str_eq(context, "deposit branch=north account=****6789");
     g_autofree char *shown = nt_name_redact_with(path, (const char *[]){pattern, NULL});
     cr_expect_str_eq(shown, "in/north/Deposit-****-****6789.csv");
+    g_autofree char *member = nt_name_redact_with(
+        "in/Smith.zip/1.fsn", (const char *[]){"^(?<customer>.+)\\.zip$", NULL});
+    cr_expect_str_eq(member, "in/****.zip/1.fsn");
     cr_expect_not(nt_name_pattern_check("(?<branch>", NULL));
     cr_expect_not(nt_name_pattern_check("(\\d+)", NULL));
     cr_expect_not(nt_name_pattern_check("(?<brunch>\\d+)", NULL));
