@@ -175,7 +175,8 @@ gboolean nt_cell_is_scientific(NtSlice cell)
         continue;
     if (at + 1 >= cell.len || (cell.data[at] != 'E' && cell.data[at] != 'e'))
         return FALSE;
-    gboolean sign = cell.data[++at] == '+' || (point && cell.data[at] == '-');
+    /* 5E-01 is a half, but 5E-123456 a serial with a dash. */
+    gboolean sign = cell.data[++at] == '+' || (cell.data[at] == '-' && cell.len - at <= 3);
     for (at += sign; at < cell.len && g_ascii_isdigit(cell.data[at]); at++)
         continue;
     return (sign || point) && at == cell.len;

@@ -72,7 +72,7 @@ Test(workbook, cells_are_read_as_they_are_shown_or_reported)
         {SHEET(HEADER ROW(SHARED(1) NOON "<c><f>A1</f></c>")), "column C \"device\": its formula"},
         {SHEET(HEADER ROW(SHARED(1) NOON NUMBER(0, 12345678901234567))), "like 1.23E+09"},
         {SHEET(HEADER ROW(SHARED(1) NUMBER(4, 44251))), "no time of day"},
-        {SHEET(HEADER ROW(SHARED(1) NOON "<c/>" TEXT("5.00E-01"))), "value=0.5\n"},
+        {SHEET(HEADER ROW(SHARED(1) NOON "<c/>" TEXT("5e-01"))), "value=0.5\n"},
         {SHEET(HEADER ROW(SHARED(1) NOON "<c/><c t='e'><v>#N/A</v></c>")), "device=agent\n"},
         {SHEET(HEADER ROW(SHARED(3))), "a text that the workbook lacks"},
         {SHEET(HEADER "<row r='1'/>"), "out of order"},
