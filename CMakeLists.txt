@@ -13,7 +13,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla -Werror
-                    -fstack-protector-strong)
+                    -Wno-missing-field-initializers -fstack-protector-strong)
 add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 NT_VERSION="${PROJECT_VERSION}"
                         GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)

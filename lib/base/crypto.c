@@ -65,6 +65,40 @@ gboolean nt_verify(const NtPublicKey *key, NtSlice message,
     return crypto_sign_verify_detached(signature, message.data, message.len, key->bytes) == 0;
 }
 
+static NtDigest box_key(const NtSigningKey *key)
+{
+    static const guint8 purpose[] = "notetrail box";
+    NtDigest derived;
+    crypto_generichash(derived.bytes, sizeof derived, purpose, sizeof purpose, key->secret,
+                       sizeof key->secret);
+    return derived;
+}
+
+GBytes *nt_encrypt(const NtSigningKey *key, NtSlice plain)
+{
+    gsize len = crypto_secretbox_NONCEBYTES + crypto_secretbox_MACBYTES + plain.len;
+    guint8 *box = g_malloc(len);
+    NtDigest secret = box_key(key);
+    nt_random_bytes(box, crypto_secretbox_NONCEBYTES);
+    crypto_secretbox_easy(box + crypto_secretbox_NONCEBYTES, plain.data, plain.len, box,
+                          secret.bytes);
+    return g_bytes_new_take(box, len);
+}
+
+GBytes *nt_decrypt(const NtSigningKey *key, NtSlice box, GError **error)
+{
+    NtCursor in = nt_cursor(box);
+    NtSlice nonce = nt_take(&in, crypto_secretbox_NONCEBYTES);
+    NtDigest secret = box_key(key);
+    g_autofree guint8 *plain = g_malloc(box.len);
+    if (in.left >= crypto_secretbox_MACBYTES && !in.failed &&
+        crypto_secretbox_open_easy(plain, in.at, in.left, nonce.data, secret.bytes) == 0)
+        return g_bytes_new_take(g_steal_pointer(&plain), in.left - crypto_secretbox_MACBYTES);
+    g_set_error(error, NT_ERROR, NT_ERROR_CORRUPT,
+                "stored data is damaged, or of another sink key");
+    return NULL;
+}
+
 char *nt_token_generate(void)
 {
     guint8 secret[24];

@@ -38,6 +38,11 @@ void nt_sign(const NtSigningKey *key, NtSlice message, guint8 signature[NT_SIGNA
 gboolean nt_verify(const NtPublicKey *key, NtSlice message,
                    const guint8 signature[NT_SIGNATURE_BYTES]);
 
+/* Encrypts under a key derived from `key`, for what must wait in the store but not be read there.
+ */
+GBytes *nt_encrypt(const NtSigningKey *key, NtSlice plain);
+GBytes *nt_decrypt(const NtSigningKey *key, NtSlice box, GError **error);
+
 /* A new bearer token, and the hexadecimal digest by which a sink knows one. Both for g_free(). */
 char *nt_token_generate(void);
 char *nt_token_digest(const char *token);

@@ -140,7 +140,7 @@ static void add_summary(NtWorkbook *book)
     worksheet_set_column(book->sheet, 0, 1, WIDE_COLUMN_WIDTH, NULL);
     for (; book->row < json_array_size(book->facts); book->row++) {
         const json_t *fact = json_array_get(book->facts, book->row);
-        for (lxw_col_t i = 0; i < json_array_size(fact); i++) {
+        for (gsize i = 0; i < json_array_size(fact); i++) {
             const json_t *cell = json_array_get(fact, i);
             if (json_is_number(cell))
                 put_number(book, i, json_number_value(cell));

@@ -183,8 +183,9 @@ static gboolean add_part(json_t *job, gpointer user_data, GError **error)
     if (!check_offset(job, upload, error))
         return FALSE;
     nt_stream_record(upload->part, job, "upload");
-    json_object_set_new(job, "list_bytes",
-                        json_integer((json_int_t)(upload->offset + upload->call->body->len)));
+    json_object_set_new(
+        job, "list_bytes",
+        json_integer((json_int_t)upload->offset + (json_int_t)upload->call->body->len));
     return TRUE;
 }
 
@@ -202,8 +203,14 @@ static gboolean upload_part(NtCall *call, GError **error)
     g_autofree char *space = nt_job_upload_space(job);
     g_autoptr(NtStreamWriter) part = nt_stream_writer_new(store_of(call), space);
     upload.part = part;
-    return nt_stream_put(part, nt_slice_of_buffer(call->body), error) &&
-           nt_stream_sync(part, error) &&
+    /* The file may hold card numbers, which nothing has masked yet. */
+    for (NtCursor in = nt_cursor(nt_slice_of_buffer(call->body)); in.left;) {
+        g_autoptr(GBytes) box =
+            nt_encrypt(&call->sink->config->key, nt_take(&in, MIN(in.left, NT_STREAM_CELL_BYTES)));
+        if (!nt_stream_put_cell(part, nt_slice_of_bytes(box), error))
+            return FALSE;
+    }
+    return nt_stream_sync(part, error) &&
            nt_job_edit(store_of(call), &job, add_part, &upload, error) && answer_job(call, job);
 }
 

@@ -6,8 +6,9 @@
  *   running    list_sha256, entries, columns, pages; the checkpoint: page, counts, results
  *   done       finished, files: {format: {sha256, bytes, cells}}
  *   failed (with error) or cancelled
- * `upload`, `pages`, `results` and `cells` are streams. The upload has a space of its own, which is
- * removed once the list is read, because only the pages have their accounts masked. */
+ * `upload`, `pages`, `results` and `cells` are streams. The upload is encrypted and has a space of
+ * its own, which is removed once the list is read, because only the pages have their accounts
+ * masked. */
 #pragma once
 
 #include "sink/jobs/stream.h"

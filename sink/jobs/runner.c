@@ -99,9 +99,11 @@ static gboolean copy_upload(Turn *turn, FILE *file, GError **error)
     const json_t *upload = json_object_get(turn->job, "upload");
     for (guint i = 0, cells = nt_stream_cells(upload); i < cells; i++) {
         g_autoptr(GBytes) cell = nt_stream_read(turn->store, space, upload, i, error);
-        if (!cell || !check_turn(turn, error))
+        g_autoptr(GBytes) plain =
+            cell ? nt_decrypt(&turn->sink->config->key, nt_slice_of_bytes(cell), error) : NULL;
+        if (!plain || !check_turn(turn, error))
             return FALSE;
-        NtSlice bytes = nt_slice_of_bytes(cell);
+        NtSlice bytes = nt_slice_of_bytes(plain);
         g_checksum_update(sum, bytes.data, (gssize)bytes.len);
         if (fwrite(bytes.data, 1, bytes.len, file) != bytes.len)
             return scratch_fault(error);

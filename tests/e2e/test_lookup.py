@@ -221,3 +221,11 @@ def test_an_auditor_uploads_in_parts_and_sees_only_their_own_jobs(site, police):
     assert [row["id"] for row in json_lines(ask(""))] == [own] and len(site.rows("jobs")) == 2
     for path, body in [("show", None), ("result", None), ("manifest", None), ("cancel", b"")]:
         ask(f"/{path}?id={others}", body, 404)
+
+
+def test_an_upload_leaves_no_card_number_in_the_store(site):
+    job = json.loads(site.http("/v1/jobs/create", b"")[1])["id"]
+    card = b"6222021834567890"
+    assert site.http(f"/v1/jobs/upload?id={job}&offset=0", b"serial,card\nAB1," + card)[0] == 200
+    stored = b"".join(path.read_bytes() for path in (site.dir / "store").glob("*.*"))
+    assert job.encode() in stored and card not in stored

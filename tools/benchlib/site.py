@@ -16,7 +16,8 @@ Argument = str | int | Path
 def run(program: Argument, *arguments: Argument, output: Path | None = None) -> str:
     """Runs a program of the build, or any by its path, and returns what it printed."""
     command = [str(BIN / str(program)), *map(str, arguments)]
-    with open(output, "wb") if output else contextlib.nullcontext(subprocess.PIPE) as stdout:
+    with contextlib.ExitStack() as files:
+        stdout = files.enter_context(open(output, "wb")).fileno() if output else subprocess.PIPE
         result = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True)
     if result.returncode not in (0, 1):
         raise RuntimeError(f"{' '.join(command)}: {result.stderr}")
