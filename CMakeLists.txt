@@ -54,6 +54,7 @@ nt_program(notetrail-sink sink sink nt_watch nt_http nt_dispute nt_query nt_read
 nt_program(notetrail cli tools/cli nt_watch nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 add_executable(send-capture examples/send_capture.c)
+include(cmake/Page.cmake)
 
 # glibc's allocator keeps what each thread once used, so the sink would grow with its connections.
 if(NOT NOTETRAIL_SANITIZE)

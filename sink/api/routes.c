@@ -11,6 +11,7 @@ const NtRoute *const nt_routes[] = {
     nt_dispute_routes,
     nt_cases_routes,
     nt_clones_routes,
+    nt_page_routes,
     nt_regions_routes,
     nt_fleet_routes,
     nt_journal_routes,

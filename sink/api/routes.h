@@ -15,6 +15,7 @@ extern const NtRoute nt_statistics_routes[];
 extern const NtRoute nt_dispute_routes[];
 extern const NtRoute nt_cases_routes[];
 extern const NtRoute nt_clones_routes[];
+extern const NtRoute nt_page_routes[];
 extern const NtRoute nt_regions_routes[];
 extern const NtRoute nt_fleet_routes[];
 extern const NtRoute nt_journal_routes[];

@@ -16,6 +16,10 @@ NtCall *nt_call_new(NtSink *sink)
     call->sink = sink;
     call->parameters = json_object();
     call->summary = json_object();
+    /* No answer may run a script. A case's notice has styles and images of its own. */
+    call->headers = json_pack(
+        "{ss}", "Content-Security-Policy",
+        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'");
     call->facts = json_object();
     call->body = g_string_new(NULL);
     call->answer = g_string_new(NULL);
@@ -29,6 +33,7 @@ void nt_call_free(NtCall *call)
     g_clear_pointer(&call->atlas, nt_atlas_unref);
     json_decref(call->parameters);
     json_decref(call->summary);
+    json_decref(call->headers);
     json_decref(call->facts);
     g_string_free(call->body, TRUE);
     g_string_free(call->answer, TRUE);

@@ -10,7 +10,8 @@
 typedef struct NtCall NtCall;
 
 typedef struct {
-    const char *method, *path;
+    const char *method;
+    const char *path; /* a last "*" stands for any rest */
     NtRole role;
     /* On failure, the answer so far is dropped and the error's code gives the status. */
     gboolean (*handle)(NtCall *call, GError **error);
@@ -21,11 +22,13 @@ typedef struct {
 struct NtCall {
     NtSink *sink;
     const NtRoute *route;
+    const char *path;
     json_t *user;       /* NULL where the route needs no login */
     json_t *parameters; /* name to UTF-8 text */
     GString *body;
     NtAtlas *atlas;    /* see nt_call_atlas() */
     char address[48];  /* the peer's */
+    const char *proof; /* see sink/http/session.h; NULL if the request has none */
     const char *token; /* that named the user */
 
     gboolean is_audited;
@@ -33,6 +36,7 @@ struct NtCall {
     json_t *facts;           /* for the audit log */
 
     const char *content_type;
+    json_t *headers; /* further ones, name to text */
     json_t *summary; /* sent as the Notetrail-Summary header, unless it stays empty */
     GString *answer;
     /* An answer is complete before it is sent, so that a fault is never a short result. */

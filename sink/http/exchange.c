@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "sink/http/audit.h"
+#include "sink/http/session.h"
 
 #include <netdb.h>
 #include <unistd.h>
@@ -11,13 +12,20 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
+static gboolean path_fits(const char *pattern, const char *path)
+{
+    gsize fixed = strcspn(pattern, "*");
+    return strncmp(pattern, path, fixed) == 0 && (pattern[fixed] || !path[fixed]);
+}
+
 static gboolean find_route(NtCall *call, const NtRoute *const *routes, const char *method,
                            const char *path, GError **error)
 {
     for (; *routes; routes++) {
         for (const NtRoute *route = *routes; route->path; route++) {
-            if (g_str_equal(route->path, path) && g_str_equal(route->method, method)) {
+            if (path_fits(route->path, path) && g_str_equal(route->method, method)) {
                 call->route = route;
+                call->path = path;
                 return TRUE;
             }
         }
@@ -47,14 +55,29 @@ static gboolean check_rate(NtCall *call, NtLimiter *limiter, const char *name, g
                    limit, what);
 }
 
-static gboolean check_login(NtCall *call, struct MHD_Connection *connection, GError **error)
+static gboolean find_token(NtCall *call, struct MHD_Connection *connection, GError **error)
 {
     static const char scheme[] = "Bearer ";
     const char *credentials = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (!credentials || g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) != 0)
+    if (credentials && g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) == 0) {
+        call->token = credentials + strlen(scheme);
+        return TRUE;
+    }
+    g_autofree char *name = nt_session_cookie_name(call);
+    call->token = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, name);
+    if (!call->token)
         return nt_fail(error, NT_ERROR_DENIED, "this request needs a bearer token");
+    return g_str_equal(call->route->method, "GET") ||
+           nt_session_proof_holds(call->token, call->proof) ||
+           nt_fail(error, NT_ERROR_DENIED,
+                   "this request lacks its session's " NT_SESSION_PROOF_HEADER " header");
+}
+
+static gboolean check_login(NtCall *call, struct MHD_Connection *connection, GError **error)
+{
     NtSink *sink = call->sink;
-    call->token = credentials + strlen(scheme);
+    if (!find_token(call, connection, error))
+        return FALSE;
     call->user = nt_user_of_token(sink->directory, call->token, error);
     if (!call->user ||
         !check_rate(call, sink->requests, nt_json_text(call->user, "name"),
@@ -107,6 +130,7 @@ gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
     if (!find_route(call, routes, method, path, error) || !nt_sink_check_open(call->sink, error))
         return FALSE;
     read_address(call, connection);
+    call->proof = header(connection, NT_SESSION_PROOF_HEADER);
     call->is_audited = call->route->role > NT_ROLE_NOBODY;
     Parsing parsing = {call, NULL};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &parsing);
@@ -148,6 +172,7 @@ static void answer_with_fault(NtCall *call, const GError *fault)
     g_clear_pointer(&call->overflow, fclose);
     g_string_truncate(call->answer, 0);
     json_object_clear(call->summary);
+    json_object_del(call->headers, "Set-Cookie");
     g_autoptr(json_t) explanation = json_pack("{so}", "error", nt_json_string(fault->message));
     nt_call_answer_json(call, explanation);
 }
@@ -164,6 +189,11 @@ static struct MHD_Response *make_response(NtCall *call)
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, call->content_type);
     MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    const char *name;
+    json_t *value;
+    json_object_foreach (call->headers, name, value)
+        MHD_add_response_header(response, name, json_string_value(value));
     if (json_object_size(call->summary)) {
         char *summary = json_dumps(call->summary, JSON_COMPACT | JSON_ENSURE_ASCII);
         MHD_add_response_header(response, "Notetrail-Summary", summary);

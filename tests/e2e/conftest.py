@@ -3,15 +3,18 @@ import shutil
 
 import pytest
 
+from browser import Page, start_chromium
 from harness import ROOT, Site, run
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker runs all that needs the cluster, so that it is started once."""
+    """One worker runs all that needs the cluster, and one the browser, so that each is started once."""
     for item in items:
         if "cluster" in item.fixturenames or "hbase" in item.name:
             item.add_marker(pytest.mark.xdist_group("cluster"))
+        elif "chromium" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("chromium"))
 
 
 @pytest.fixture
@@ -31,6 +34,24 @@ def new_site(tmp_path):
 @pytest.fixture
 def site(new_site):
     return new_site().start_sink()
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    driver = start_chromium(downloads)
+    yield driver, downloads
+    driver.quit()
+
+
+@pytest.fixture
+def page(chromium, site):
+    """A browser for `site`. Any script error fails the test."""
+    driver, downloads = chromium
+    opened = Page(driver, site, downloads)
+    yield opened
+    driver.get("about:blank")
+    assert opened.faults() == []
 
 
 class Cluster:

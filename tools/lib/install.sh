@@ -9,11 +9,13 @@ packages_of() {
             libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
             libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
-            libexpat1-dev libinih-dev libzip-dev
+            libexpat1-dev libjs-chart.js libinih-dev libzip-dev
         ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
+        echo chromium chromium-driver fonts-wqy-microhei python3-selenium
+        command -v npm >/dev/null || echo npm
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
             python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck time
         ;;

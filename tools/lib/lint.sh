@@ -17,3 +17,5 @@ sources -name '*.c' |
 scripts_for bash | xargs shellcheck
 { sources -name '*.py' && scripts_for python3; } | xargs /usr/bin/python3 -m flake8
 /usr/bin/python3 -m mypy tools/*lib/*.py
+npm ci --silent --no-audit --no-fund
+npx --no eslint sink/page

@@ -1,0 +1,12 @@
+# cmake -DOUTPUT=file.c -DFILES=NAME=PATH;... -P Embed.cmake: writes the table of sink/page/files.h.
+set(text "#include \"sink/page/files.h\"\n\nconst NtPageFile nt_page_files[] = {\n")
+foreach(pair ${FILES})
+  string(REGEX MATCH "^([^=]*)=(.*)$" pair ${pair})
+  set(name ${CMAKE_MATCH_1})
+  set(path ${CMAKE_MATCH_2})
+  file(READ ${path} hex HEX)
+  file(SIZE ${path} size)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND text "    {\"${name}\", {(const guint8 *)\"${bytes}\", ${size}}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${text}    {0},\n};\n")
