@@ -97,6 +97,9 @@ class Rig:
                                      if count > capture.seen})
             return not tally.lost or bool(tally.doubled or tally.never_offered)
 
+        # Only `flush` moves the courier's spool, and those of its lane are too brief for a backlog.
+        with self.flushing.turn:
+            self.courier.command("flush", "--timeout", str(self.patience))
         comes_true(arrived, self.patience)
         require_exact(tally, "of what was accepted")
 
