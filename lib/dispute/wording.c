@@ -108,3 +108,20 @@ const char *nt_dispute_wording(const char *code, NtLanguage language)
             return wordings[i].text[language];
     return code;
 }
+
+static void reword(json_t *object, const char *code_name, NtLanguage language)
+{
+    const char *code = json_string_value(json_object_get(object, code_name));
+    if (code)
+        json_object_set_new(object, "text", json_string(nt_dispute_wording(code, language)));
+}
+
+void nt_dispute_translate(json_t *evidence, NtLanguage language)
+{
+    reword(evidence, "verdict", language);
+    reword(json_object_get(evidence, "cassettes"), "answer", language);
+    json_t *reason;
+    gsize i;
+    json_array_foreach (json_object_get(evidence, "reasons"), i, reason)
+        reword(reason, "code", language);
+}

@@ -98,3 +98,11 @@ gboolean nt_call_filter(NtCall *call, NtFilter *filter, GError **error)
            read_choices(call, "verdict", nt_verdict_names, &filter->verdicts, error) &&
            read_choices(call, "event", nt_event_names, &filter->events, error);
 }
+
+gboolean nt_call_language(const NtCall *call, NtLanguage *language, GError **error)
+{
+    const char *name = nt_call_text(call, "language");
+    *language = g_strcmp0(name, "zh") == 0 ? NT_CHINESE : NT_ENGLISH;
+    return !name || *language == NT_CHINESE || g_str_equal(name, "en") ||
+           nt_fail(error, NT_ERROR_INVALID, "language \"%.40s\": expected en or zh", name);
+}

@@ -1,6 +1,7 @@
 /* The parameters that many queries share. What these return lives as long as the call. */
 #pragma once
 
+#include "lib/dispute/wording.h"
 #include "lib/query/filter.h"
 #include "sink/http/call.h"
 
@@ -23,3 +24,5 @@ gboolean nt_call_period(NtCall *call, gint64 *from_ms, gint64 *to_ms, GError **e
 
 /* Reads NT_FILTER_PARAMETERS, and any other parameter that is named like a record's text. */
 gboolean nt_call_filter(NtCall *call, NtFilter *filter, GError **error);
+/* Reads `language`, which is English unless given. */
+gboolean nt_call_language(const NtCall *call, NtLanguage *language, GError **error);

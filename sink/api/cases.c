@@ -3,6 +3,7 @@
 #include "lib/base/program.h"
 #include "lib/dispute/comparison.h"
 #include "lib/dispute/notice.h"
+#include "sink/api/asking.h"
 #include "sink/api/routes.h"
 
 enum {
@@ -76,24 +77,27 @@ static json_t *read_case(const NtCall *call, GError **error)
 
 static gboolean answer_show(NtCall *call, GError **error)
 {
-    g_autoptr(json_t) entry = read_case(call, error);
-    if (entry)
-        nt_call_answer_json(call, entry);
-    return entry != NULL;
+    NtLanguage language;
+    g_autoptr(json_t) entry =
+        nt_call_language(call, &language, error) ? read_case(call, error) : NULL;
+    if (!entry)
+        return FALSE;
+    /* With no language, the evidence is as it was stored. */
+    if (nt_call_text(call, "language"))
+        nt_dispute_translate(json_object_get(entry, "evidence"), language);
+    nt_call_answer_json(call, entry);
+    return TRUE;
 }
 
 static gboolean answer_notice(NtCall *call, GError **error)
 {
-    const char *language = nt_call_text(call, "language");
-    gboolean is_chinese = g_strcmp0(language, "zh") == 0;
-    if (language && !is_chinese && !g_str_equal(language, "en"))
-        return nt_fail(error, NT_ERROR_INVALID, "language \"%.40s\": expected en or zh", language);
-    g_autoptr(json_t) entry = read_case(call, error);
+    NtLanguage language;
+    g_autoptr(json_t) entry =
+        nt_call_language(call, &language, error) ? read_case(call, error) : NULL;
     if (!entry)
         return FALSE;
     call->content_type = "text/html; charset=utf-8";
-    nt_notice_put(call->answer, entry, json_object_get(entry, "evidence"),
-                  is_chinese ? NT_CHINESE : NT_ENGLISH);
+    nt_notice_put(call->answer, entry, json_object_get(entry, "evidence"), language);
     return TRUE;
 }
 
@@ -190,7 +194,7 @@ static gboolean answer_close(NtCall *call, GError **error)
 
 const NtRoute nt_cases_routes[] = {
     {"GET", "/v1/cases", NT_ROLE_TELLER, answer_cases, "status limit position format", 0},
-    {"GET", "/v1/cases/show", NT_ROLE_TELLER, answer_show, "number", 0},
+    {"GET", "/v1/cases/show", NT_ROLE_TELLER, answer_show, "number language", 0},
     {"GET", "/v1/cases/notice", NT_ROLE_TELLER, answer_notice, "number language", 0},
     {"POST", "/v1/cases/comment", NT_ROLE_TELLER, answer_comment, "number",
      NT_SECRET_BODY_BYTES_MAX},

@@ -122,7 +122,8 @@ static gboolean answer_dispute(NtCall *call, GError **error)
     NtDisputed note = {
         .tables = call->sink->tables, .atlas = filter.atlas, .zone = call->sink->config->zone};
     const char *reference = nt_call_text(call, "withdrawal");
-    if (!filter.atlas ||
+    NtLanguage language;
+    if (!filter.atlas || !nt_call_language(call, &language, error) ||
         !(reference ? check_not_narrowed(call, error) : read_narrowing(call, &filter, error)) ||
         !read_note(call, &note, error))
         return FALSE;
@@ -134,11 +135,12 @@ static gboolean answer_dispute(NtCall *call, GError **error)
         nt_call_note(call, "verdict", json_incref(verdict));
     if (verdict && g_str_equal(call->route->method, "POST") && !open_case(call, evidence, error))
         return FALSE;
+    nt_dispute_translate(evidence, language);
     nt_call_answer_json(call, evidence);
     return TRUE;
 }
 
-#define DISPUTE "serial currency value withdrawal " NARROWING
+#define DISPUTE "serial currency value withdrawal language " NARROWING
 
 const NtRoute nt_dispute_routes[] = {
     {"GET", "/v1/withdrawals", NT_ROLE_TELLER, answer_withdrawals, "format " NARROWING, 0},
