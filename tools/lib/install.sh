@@ -14,7 +14,7 @@ packages_of() {
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
-        echo chromium chromium-driver fonts-wqy-microhei python3-selenium
+        echo chromium chromium-driver fonts-wqy-microhei python3-jsonschema python3-selenium
         command -v npm >/dev/null || echo npm
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
             python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck time
