@@ -10,7 +10,6 @@ enum {
     SCAN_CACHING = 4,
     SCAN_BATCH = 8,
     SCAN_READ_TYPE = 14,
-    SCAN_LIMIT = 15,
     SCAN_FILTER = 18,
     GET_ROW = 1,
     GET_COLUMNS = 2,
@@ -124,7 +123,7 @@ NtPage *nt_page_scan(NtGateway *gateway, NtFamily family, const NtPageRange *ran
     nt_thrift_put_i32(out, SCAN_CACHING, (gint32)shape.results);
     nt_thrift_put_i32(out, SCAN_BATCH, (gint32)shape.cells_per_result);
     nt_thrift_put_i32(out, SCAN_READ_TYPE, READ_TYPE_PREAD);
-    nt_thrift_put_i32(out, SCAN_LIMIT, (gint32)shape.results);
+    /* No `limit`: with a batch size, HBase miscounts rows against it and ends the scan early. */
     if (range->filter)
         nt_thrift_put_binary(out, SCAN_FILTER, nt_slice_of_bytes(range->filter));
     nt_thrift_end_struct(out);

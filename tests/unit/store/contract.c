@@ -175,6 +175,28 @@ Test(contract, a_wide_row_streams_whole_or_from_a_qualifier)
     cr_assert_str_eq(text->str, "1:24998= 1:24999= 1:00000= ");
 }
 
+static gboolean count_own(const NtCell *cell, gpointer count)
+{
+    *(guint *)count += nt_load_be(cell->row.data + 1, 4) == run_id;
+    return TRUE;
+}
+
+Test(contract, a_scan_across_regions_and_wide_rows_leaves_nothing_out)
+{
+    g_autoptr(NtBatch) batch = nt_batch_new();
+    guint written = 0, read = 0;
+    for (guint number = 0; number < 1024; number++) {
+        area = (guint8)number;
+        for (guint cell = 0; cell < (number % 100 == 1 ? 150 : 1 + number % 3); cell++, written++) {
+            g_autofree char *qualifier = g_strdup_printf("%u", cell);
+            add(batch, NT_FAMILY_NOTES, number, qualifier, "");
+        }
+    }
+    assert_ok(nt_store_put(store, batch, &error));
+    assert_ok(nt_store_scan(store, NT_FAMILY_NOTES, &(NtScan){0}, count_own, &read, &error));
+    cr_assert_eq(read, written);
+}
+
 Test(contract, a_skip_scan_agrees_with_brute_force)
 {
     static const guint8 values[] = {0x00, 0x01, 0x7F, 0xFE, 0xFF};
