@@ -62,6 +62,9 @@ def test_a_teller_traces_a_note_to_its_transaction_and_device(page):
     assert len(page.all("tbody tr")) == 3
 
     page.open("trace?serial=ZZ00000000")
+    page.driver.switch_to.active_element.send_keys("ZZ00000001\n")  # replaces the last serial
+    wait_until(lambda: requests(page, "trace?serial=ZZ00000001&"), 60, "the next trace")
+    page.settle()
     assert "Not found" in page.text() and "No agent vouches for it" in page.text()
     page.open("trace?serial=AB1..")
     assert "Check what you entered" in page.text() and "Not found" not in page.text()
@@ -162,6 +165,14 @@ def test_an_auditor_looks_up_a_file_and_a_pasted_list(page):
     page.click("Look up")
     page.see("Download XLSX")
     assert texts(page, ".counts dd") == ["10,000", "10,000", "0", "0"]
+
+    page.open("batch")
+    page.driver.execute_script(
+        "const dataTransfer = new DataTransfer();"
+        "dataTransfer.items.add(new File([new Uint8Array([0xb9, 0xda, 0xd7, 0xd6])], 'gbk.csv'));"
+        "arguments[0].dispatchEvent(new DragEvent('drop', {dataTransfer}))", page.find(".drop"))
+    page.click("Look up")
+    page.see("Check the file and its encoding")
 
 
 def test_a_job_is_polled_only_while_it_is_shown_and_can_be_cancelled(page):

@@ -8,6 +8,7 @@ import { loading, notice } from "../states.js";
 import { longTable } from "../tables.js";
 import { jobState, jobWord } from "./job.js";
 
+const ENCODINGS = ["GB18030", "UTF-16", "Big5", "Windows-1251", "Windows-1252"];
 const PART_BYTES = 4 << 20;
 // A text box that holds much more than this makes the browser crawl.
 const BOX_CHARACTERS_MAX = 100_000;
@@ -15,9 +16,18 @@ const BOX_CHARACTERS_MAX = 100_000;
 /** The three ways to give a list. `chosen()` is {file, isText} for the one last used, or null. */
 function listChooser() {
   let held = null;
-  const status = h("p.muted", { role: "status" });
-  const chooser = h("input", { type: "file", onchange: () => hold(chooser.files[0]) });
-  const box = h("textarea.serial", { rows: 4, spellcheck: "false", onpaste, oninput: () => hold(null) });
+  const status = h("strong", { role: "status" });
+  const chooser = h("input", {
+    type: "file",
+    hidden: true,
+    onchange: () => hold(chooser.files[0]),
+  });
+  const box = h("textarea.serial", {
+    rows: 4,
+    spellcheck: "false",
+    onpaste,
+    oninput: () => hold(null),
+  });
   const pasted = (text) => new File([text], t("Pasted list", "粘贴的清单"));
 
   function hold(file, isText = false) {
@@ -30,7 +40,10 @@ function listChooser() {
     const text = event.clipboardData.getData("text");
     if (text.length <= BOX_CHARACTERS_MAX) return;
     event.preventDefault();
-    hold(pasted(box.value.slice(0, box.selectionStart) + text + box.value.slice(box.selectionEnd)), true);
+    hold(
+      pasted(box.value.slice(0, box.selectionStart) + text + box.value.slice(box.selectionEnd)),
+      true,
+    );
   }
   function ondrop(event) {
     const { files } = event.dataTransfer;
@@ -39,30 +52,54 @@ function listChooser() {
     hold(files.length === 1 ? files[0] : null);
     if (files.length > 1) fill(status, t("Drop one file at a time.", "每次只能拖入一个文件。"));
   }
-  const labelled = (label, ...children) => h("label.field", null, h("span", null, label), children);
+  // The browser's own file button would not follow the page's language.
+  const choose = h(
+    "button",
+    { type: "button", onclick: () => chooser.click() },
+    t("Choose a file", "选择文件"),
+  );
+  const dropHint = t("Or drop it here: XLSX, CSV or text", "或将文件拖到此处：XLSX、CSV 或文本");
+  const pasteHint = t(
+    "Or paste serials, patterns and ranges, one a line",
+    "或粘贴冠字号码、通配号码或号段，每行一个",
+  );
   const element = h(
     "div.drop",
     { ondragover: (event) => event.preventDefault(), ondrop },
-    h("div", null, labelled(t("Drop a file here, or choose one: XLSX, CSV or text", "将文件拖到此处或选择文件：XLSX、CSV 或文本"), chooser), status),
-    labelled(t("Or paste serials, patterns and ranges, one a line", "或粘贴冠字号码、通配号码或号段，每行一个"), box),
+    h("div.file", null, choose, chooser, h("span.muted", null, dropHint), status),
+    h("label.field", null, h("span", null, pasteHint), box),
   );
-  return { element, chosen: () => held ?? (box.value.trim() ? { file: pasted(box.value), isText: true } : null) };
+  return {
+    element,
+    chosen: () => held ?? (box.value.trim() ? { file: pasted(box.value), isText: true } : null),
+  };
 }
 
 /** It goes on if the view is left, but not if the page is closed. */
 async function upload(file, options, place) {
   const warn = (event) => event.preventDefault();
-  const { id } = await post("jobs/create", { ...options, name: [...file.name].slice(-60).join("") });
+  const { id } = await post("jobs/create", {
+    ...options,
+    name: [...file.name].slice(-60).join(""),
+  });
   const bar = h("progress", { max: file.size, value: 0, "aria-label": jobWord("uploading") });
   let isCancelled = false;
-  const cancel = h("button", { type: "button", onclick: () => (isCancelled = true) }, t("Cancel", "取消"));
+  const cancel = h(
+    "button",
+    { type: "button", onclick: () => (isCancelled = true) },
+    t("Cancel", "取消"),
+  );
   fill(place, h("div.progress", null, jobWord("uploading"), bar, cancel));
   addEventListener("beforeunload", warn);
   try {
     for (let offset = 0; offset < file.size && !isCancelled; offset += PART_BYTES) {
-      bar.value = (await post("jobs/upload", { id, offset }, file.slice(offset, offset + PART_BYTES))).list_bytes;
+      bar.value = (
+        await post("jobs/upload", { id, offset }, file.slice(offset, offset + PART_BYTES))
+      ).list_bytes;
     }
-    await (isCancelled ? post("jobs/cancel", { id }) : post("jobs/start", { id, bytes: file.size }));
+    await (isCancelled
+      ? post("jobs/cancel", { id })
+      : post("jobs/start", { id, bytes: file.size }));
   } catch (error) {
     await post("jobs/cancel", { id }).catch(() => {});
     throw error;
@@ -80,9 +117,12 @@ function lookupForm() {
   const fields = [
     chooser.element,
     field(t("File's encoding", "文件编码"), "encoding", {
-      options: [["", "UTF-8"], ["GB18030", "GB18030 (GBK)"], ["UTF-16", "UTF-16"], ["BIG5", "Big5"], ["CP1251", "Windows-1251"], ["CP1252", "Windows-1252"]],
+      options: [["", "UTF-8"], ...ENCODINGS.map((name) => [name, name])],
     }),
-    field(t("Column of serials", "号码所在列"), "column", { size: 11, placeholder: t("Automatic", "自动识别") }),
+    field(t("Column of serials", "号码所在列"), "column", {
+      size: 11,
+      placeholder: t("Automatic", "自动识别"),
+    }),
     field(t("Seen from", "开始日期"), "from", day),
     field(t("Seen until", "结束日期"), "to", day),
     field(t("Include possible matches", "包含可能一致的记录"), "possible", { type: "checkbox" }),
@@ -90,8 +130,13 @@ function lookupForm() {
   ];
   function submit({ encoding, column, ...options }) {
     const { file, isText } = chooser.chosen() ?? {};
-    if (!file) return notice("warn", t("Choose a file or paste a list first.", "请先选择文件或粘贴清单。"));
-    return upload(file, { ...options, encoding: !isText && encoding, column: column && `serial=${column}` }, place);
+    if (!file)
+      return notice("warn", t("Choose a file or paste a list first.", "请先选择文件或粘贴清单。"));
+    return upload(
+      file,
+      { ...options, encoding: !isText && encoding, column: column && `serial=${column}` },
+      place,
+    );
   }
   return h("div.card", null, form(fields, t("Look up", "开始查询"), submit), place);
 }
@@ -103,10 +148,17 @@ async function earlier() {
     { name: "created", label: word("time") },
     ...(may("administrator") ? ["user"] : []),
     { name: "state", cell: jobState },
-    ...["entries", "found", "not_found", "invalid", "expires"].map((name) => ({ name, label: jobWord(name) })),
+    ...["entries", "found", "not_found", "invalid", "expires"].map((name) => ({
+      name,
+      label: jobWord(name),
+    })),
   ];
   rows.sort((a, b) => Date.parse(b.created) - Date.parse(a.created));
-  return longTable(columns, rows, t("None yet. A result stays here for seven days.", "暂无。查询结果在此保留七天。"));
+  return longTable(
+    columns,
+    rows,
+    t("None yet. A result stays here for seven days.", "暂无。查询结果在此保留七天。"),
+  );
 }
 
 export const batch = {

@@ -17,15 +17,30 @@ async function change(step, { number }, body) {
 }
 
 function noticeLink({ number }, code, label) {
-  return h("a.button", { href: url("cases/notice", { number, language: code }), target: "_blank" }, label);
+  return h(
+    "a.button",
+    { href: url("cases/notice", { number, language: code }), target: "_blank" },
+    label,
+  );
 }
 
 function secondCheck(entry) {
   if (entry.status !== "open") return null;
   if (entry.opened_by === session.user) {
-    return h("p.muted", null, t("Until it is closed, a colleague can confirm it as second checker.", "办结前，可由另一位同事复核。"));
+    return h(
+      "p.muted",
+      null,
+      t(
+        "Until it is closed, a colleague can confirm it as second checker.",
+        "办结前，可由另一位同事复核。",
+      ),
+    );
   }
-  return h("div.actions", null, button(t("Confirm as second checker", "复核确认"), () => change("check", entry)));
+  return h(
+    "div.actions",
+    null,
+    button(t("Confirm as second checker", "复核确认"), () => change("check", entry)),
+  );
 }
 
 function progress(entry) {
@@ -38,7 +53,10 @@ function progress(entry) {
     facts([
       [word("status"), caseWord(entry.status)],
       [caseWord("opened"), time(entry.opened)],
-      ...["opened_by", "checked_by", "closed_by", "result"].map((name) => [caseWord(name), entry[name]]),
+      ...["opened_by", "checked_by", "closed_by", "result"].map((name) => [
+        caseWord(name),
+        entry[name],
+      ]),
     ]),
     secondCheck(entry),
     entry.status !== "closed" && form(result, t("Close the case", "办结"), close),
@@ -59,7 +77,12 @@ function comments(entry) {
     null,
     h("h2", null, t("Comments", "备注")),
     entry.comments.map((comment) =>
-      h("p.comment", null, h("span.muted", null, comment.user, " · ", time(comment.time)), comment.text),
+      h(
+        "p.comment",
+        null,
+        h("span.muted", null, comment.user, " · ", time(comment.time)),
+        comment.text,
+      ),
     ),
     form(text, t("Add", "添加"), add),
   );

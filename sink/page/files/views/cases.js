@@ -53,11 +53,21 @@ export const cases = {
   role: "teller",
   title: () => t("Cases", "查询单"),
   draw({ status }) {
-    const options = [["", t("All", "全部")], ...["open", "checked", "closed"].map((code) => [code, caseWord(code)])];
+    const options = [
+      ["", t("All", "全部")],
+      ...["open", "checked", "closed"].map((code) => [code, caseWord(code)]),
+    ];
     const choice = field(t("Status", "状态"), "status", { value: status, options });
-    const advice = t("There is no such case. To open one, check a dispute.", "没有此类查询单。核查争议后即可建立。");
+    const advice = t(
+      "There is no such case. To open one, check a dispute.",
+      "没有此类查询单。核查争议后即可建立。",
+    );
     return [
-      h("div.card", null, form(choice, t("Show", "查询"), (values) => go("cases", values))),
+      h(
+        "div.card",
+        null,
+        form(choice, t("Show", "查询"), (values) => go("cases", values)),
+      ),
       pagedTable("cases", { status }, columns(), advice),
     ];
   },

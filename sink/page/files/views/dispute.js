@@ -8,7 +8,7 @@ import { empty, loading, notice } from "../states.js";
 import { longTable } from "../tables.js";
 import { lastFour } from "./cards.js";
 import { evidenceDetails, verdictBox } from "./evidence.js";
-import { money, remark } from "./sighting.js";
+import { money, remarks } from "./sighting.js";
 
 function branchField(value) {
   const names = h("datalist", { id: "branches" });
@@ -16,13 +16,17 @@ function branchField(value) {
     if (names.children.length) return;
     // A branch can be typed without these suggestions.
     const { rows } = await list("branches").catch(() => ({ rows: [] }));
-    fill(names, rows.map((row) => h("option", { value: row.branch })));
+    fill(
+      names,
+      rows.map((row) => h("option", { value: row.branch })),
+    );
   }
   return [field(word("branch"), "branch", { value, list: names.id, onfocus }), names];
 }
 
 function questionForm(given, isAsked) {
-  const input = (label, name, attributes) => field(label, name, { value: given[name], ...attributes });
+  const input = (label, name, attributes) =>
+    field(label, name, { value: given[name], ...attributes });
   const fields = [
     input(word("serial"), "serial", { required: true, autofocus: !isAsked, class: "serial" }),
     branchField(given.branch),
@@ -47,18 +51,24 @@ function questionForm(given, isAsked) {
     input(t("Note's value", "钞票面额"), "value", { inputmode: "decimal" }),
   ];
   function submit(values) {
-    if (!values.branch && !values.device) return notice("warn", t("Give a branch or a device.", "请输入网点或设备。"));
+    if (!values.branch && !values.device)
+      return notice("warn", t("Give a branch or a device.", "请输入网点或设备。"));
     return go("dispute", { ...values, card: lastFour(values.card) });
   }
   return h("div.card.question", null, form(fields, t("Check", "核查"), submit));
 }
 
 function pickLink(given, withdrawal, label) {
-  return h("a.button", { href: address("dispute", { ...given, withdrawal: withdrawal.reference }) }, label);
+  return h(
+    "a.button",
+    { href: address("dispute", { ...given, withdrawal: withdrawal.reference }) },
+    label,
+  );
 }
 
 function choices({ choose, choose_in_all: count }, given) {
-  const direction = (row) => row.direction !== "out" && t("In or out is not on record", "未记录收付方向");
+  const direction = (row) =>
+    row.direction !== "out" && t("In or out is not on record", "未记录收付方向");
   const columns = [
     { label: "", cell: (row) => pickLink(given, row, t("Pick", "选择")) },
     "time",
@@ -70,15 +80,28 @@ function choices({ choose, choose_in_all: count }, given) {
     "transaction",
     {
       label: t("Remark", "备注"),
-      cell: (row) => [direction(row), remark(row.remark)].filter(Boolean).join(" · "),
+      cell: (row) => [direction(row), ...remarks(row.remark)].filter(Boolean).join(" · "),
     },
   ];
   const [shown, all] = [number(choose.length), number(count)];
   return [
-    h("h2", null, t("Pick the withdrawal that fits the customer's receipt", "请选择与客户凭条相符的取款")),
+    h(
+      "h2",
+      null,
+      t("Pick the withdrawal that fits the customer's receipt", "请选择与客户凭条相符的取款"),
+    ),
     count > choose.length &&
-      notice("warn", t(`These are ${shown} of ${all}. Add the card or the amount.`, `共 ${all} 笔，仅列出 ${shown} 笔。请补充卡号或金额。`)),
-    longTable(columns, choose),
+      notice(
+        "warn",
+        t(
+          `These are ${shown} of ${all}. Add the card or the amount.`,
+          `共 ${all} 笔，仅列出 ${shown} 笔。请补充卡号或金额。`,
+        ),
+      ),
+    longTable(
+      columns,
+      choose.toSorted((a, b) => Date.parse(a.time) - Date.parse(b.time)),
+    ),
   ];
 }
 
@@ -99,10 +122,18 @@ async function answer(given) {
       null,
       button(t("Open a case", "建立查询单"), openCase),
       evidence.reasons.some(({ code }) => code === "unconfirmed-pick") &&
-        pickLink(given, evidence.withdrawal, t("This is the customer's withdrawal", "确认是客户的这笔取款")),
+        pickLink(
+          given,
+          evidence.withdrawal,
+          t("This is the customer's withdrawal", "确认是客户的这笔取款"),
+        ),
       withdrawal &&
         given.around &&
-        h("a.button", { href: address("dispute", { ...given, withdrawal: null }) }, t("Pick another", "重新选择")),
+        h(
+          "a.button",
+          { href: address("dispute", { ...given, withdrawal: null }) },
+          t("Pick another", "重新选择"),
+        ),
     ),
     evidenceDetails(evidence),
   ];
@@ -113,7 +144,18 @@ export const dispute = {
   role: "teller",
   title: () => t("Check a dispute", "核查争议"),
   draw({ serial, currency, value, withdrawal, branch, device, around, minutes, amount, card }) {
-    const given = { serial, currency, value, withdrawal, branch, device, around, minutes, amount, card: lastFour(card) };
+    const given = {
+      serial,
+      currency,
+      value,
+      withdrawal,
+      branch,
+      device,
+      around,
+      minutes,
+      amount,
+      card: lastFour(card),
+    };
     const isAsked = Boolean(serial && (withdrawal || around));
     const help = t(
       "Give the note's serial, and where and when the customer withdrew it. The card and the amount are optional.",

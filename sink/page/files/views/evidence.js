@@ -5,7 +5,7 @@ import { badge, containerLink, deviceLink, serialLink, transactionLink } from ".
 import { notice } from "../states.js";
 import { longTable, table, time } from "../tables.js";
 import { facts } from "./facts.js";
-import { denomination, flags, markedSerial, money, picture, remark } from "./sighting.js";
+import { denomination, flags, markedSerial, money, picture, remarks } from "./sighting.js";
 
 export const VERDICT_TONES = {
   "paid-out": "bad",
@@ -32,17 +32,27 @@ function withdrawalFacts({ serial, currency, value, withdrawal }) {
     [word("device"), deviceLink(withdrawal.device, withdrawal.time)],
     [word("transaction"), transactionLink(withdrawal.transaction)],
     [t("Card", "卡号"), withdrawal.account],
-    [t("Amount booked", "记账金额"), withdrawal.amount && money(withdrawal.currency, withdrawal.amount)],
-    [t("Notes add up to", "钞票合计"), withdrawal.total && money(withdrawal.currency, withdrawal.total)],
+    [
+      t("Amount booked", "记账金额"),
+      withdrawal.amount && money(withdrawal.currency, withdrawal.amount),
+    ],
+    [
+      t("Notes add up to", "钞票合计"),
+      withdrawal.total && money(withdrawal.currency, withdrawal.total),
+    ],
     [word("notes"), number(withdrawal.notes)],
     [t("Not fully read", "未完整识别"), withdrawal.unread > 0 && number(withdrawal.unread)],
-    [t("Remark", "备注"), remark(withdrawal.remark)],
+    [t("Remark", "备注"), remarks(withdrawal.remark).join(" · ")],
   ]);
 }
 
 function exhibitImage(row) {
   if (row.image) return picture(row.image, row.serial);
-  return h("span.muted", null, row.image_left_out ? t("Left out", "未附图像") : t("No image", "无图像"));
+  return h(
+    "span.muted",
+    null,
+    row.image_left_out ? t("Left out", "未附图像") : t("No image", "无图像"),
+  );
 }
 
 function exhibits(heading, rows, wanted) {
@@ -66,7 +76,10 @@ function exhibits(heading, rows, wanted) {
 }
 
 function leftOut(count) {
-  return count > 0 && h("p.muted", null, t(`Not listed here: ${number(count)}`, `未列出：${number(count)}`));
+  return (
+    count > 0 &&
+    h("p.muted", null, t(`Not listed here: ${number(count)}`, `未列出：${number(count)}`))
+  );
 }
 
 function serials({ notes, withdrawal, serial: wanted }) {

@@ -32,7 +32,10 @@ export const jobWord = glossary({
 const isOpen = ({ state }) => ["uploading", "queued", "running"].includes(state);
 
 export function jobState({ state }) {
-  return badge({ done: "good", failed: "bad", cancelled: "plain" }[state] ?? "warn", jobWord(state));
+  return badge(
+    { done: "good", failed: "bad", cancelled: "plain" }[state] ?? "warn",
+    jobWord(state),
+  );
 }
 
 /** Polls ever more slowly, until the job ends or the view is left. */
@@ -45,7 +48,14 @@ function progress(first, reload) {
     "div",
     null,
     h("div.progress", null, words, bar, cancel),
-    h("p.muted", null, t("You can leave, and come back later under Batch lookup.", "可以离开此页，稍后在“批量查询”中查看。")),
+    h(
+      "p.muted",
+      null,
+      t(
+        "You can leave, and come back later under Batch lookup.",
+        "可以离开此页，稍后在“批量查询”中查看。",
+      ),
+    ),
   );
   function show({ state, done, entries }, pause) {
     fill(words, jobWord(state), entries > 0 && ` ${number(done)} / ${number(entries)}`);
@@ -75,15 +85,29 @@ function downloads({ id }, format) {
   };
   return [
     button(t(`Download ${label}`, `下载 ${label}`), saver("jobs/result", format)),
-    button(t(`${label} manifest`, `${label} 签名凭证`), saver("jobs/manifest", `${format}.manifest`)),
+    button(
+      t(`${label} manifest`, `${label} 签名凭证`),
+      saver("jobs/manifest", `${format}.manifest`),
+    ),
   ];
 }
 
 function summary(job) {
-  const counts = ["entries", "found", "not_found", "invalid", ...["possible", "different"].filter((name) => job[name])];
+  const counts = [
+    "entries",
+    "found",
+    "not_found",
+    "invalid",
+    ...["possible", "different"].filter((name) => job[name]),
+  ];
   return [
     h("div.counts", null, facts(counts.map((name) => [jobWord(name), number(job[name] ?? 0)]))),
-    job.skipped && notice("warn", t("Part of the file was skipped:", "已跳过文件的部分内容："), h("p.lines", { lang: "en" }, job.skipped)),
+    job.skipped &&
+      notice(
+        "warn",
+        t("Part of the file was skipped:", "已跳过文件的部分内容："),
+        h("p.lines", { lang: "en" }, job.skipped),
+      ),
     h("div.actions", null, downloads(job, "xlsx"), downloads(job, "csv")),
   ];
 }
@@ -91,10 +115,18 @@ function summary(job) {
 function outcome(job, reload) {
   if (isOpen(job)) return progress(job, reload);
   if (job.state === "done") return summary(job);
-  if (job.state === "cancelled") return notice("plain", t("This lookup was cancelled.", "此查询已取消。"));
+  if (job.state === "cancelled")
+    return notice("plain", t("This lookup was cancelled.", "此查询已取消。"));
   return notice(
     "bad",
-    h("strong", null, t("The lookup failed. Check the file and its encoding, and start again.", "查询失败。请检查文件及其编码后重新查询。")),
+    h(
+      "strong",
+      null,
+      t(
+        "The lookup failed. Check the file and its encoding, and start again.",
+        "查询失败。请检查文件及其编码后重新查询。",
+      ),
+    ),
     h("p", { lang: "en" }, job.error),
   );
 }

@@ -61,10 +61,14 @@ function eventColumns() {
 
 function records(question, byEvent) {
   const path = ["transaction", "container"].find((name) => question[name]) ?? "journal";
-  const load = (position) => list(path, { ...question, events: byEvent, limit: PAGE_ROWS, position });
+  const load = (position) =>
+    list(path, { ...question, events: byEvent, limit: PAGE_ROWS, position });
   return pages(load, (rows, { coverage }) => {
     if (!rows.length) {
-      const advice = t("Nothing is on record. Check the name, or widen the period.", "没有记录。请核对名称，或扩大时间范围。");
+      const advice = t(
+        "Nothing is on record. Check the name, or widen the period.",
+        "没有记录。请核对名称，或扩大时间范围。",
+      );
       return [empty(advice), missingData(coverage)];
     }
     const isUsed = (column) => rows.some((row) => row[column.name ?? column]);
@@ -80,18 +84,31 @@ export const journal = {
     const question = { device, transaction, container, from, to };
     const fields = [
       Object.entries(question).map(([name, value]) =>
-        field(word(name), name, { value, size: 14, placeholder: ["from", "to"].includes(name) && t("YYYY-MM-DD", "年-月-日") }),
+        field(word(name), name, {
+          value,
+          size: 14,
+          placeholder: ["from", "to"].includes(name) && t("YYYY-MM-DD", "年-月-日"),
+        }),
       ),
       field(t("List", "显示"), "show", {
         value: show,
-        options: [["events", t("Events", "业务")], ["notes", t("Notes", "钞票")]],
+        options: [
+          ["events", t("Events", "业务")],
+          ["notes", t("Notes", "钞票")],
+        ],
       }),
     ];
     return [
-      h("div.card", null, form(fields, t("Show", "查询"), (values) => go("journal", values))),
+      h(
+        "div.card",
+        null,
+        form(fields, t("Show", "查询"), (values) => go("journal", values)),
+      ),
       device || transaction || container
         ? records(question, show !== "notes")
-        : empty(t("Give a device, a transaction or a container.", "请输入设备、交易流水号或钞箱。")),
+        : empty(
+            t("Give a device, a transaction or a container.", "请输入设备、交易流水号或钞箱。"),
+          ),
     ];
   },
 };

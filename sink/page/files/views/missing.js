@@ -5,7 +5,8 @@ import { deviceLink } from "../links.js";
 import { table, time } from "../tables.js";
 
 function reach({ devices, unknown, complete_through: through }) {
-  if (!through) return t("No device is known to have reported everything.", "尚无设备确认已完整上报。");
+  if (!through)
+    return t("No device is known to have reported everything.", "尚无设备确认已完整上报。");
   const [known, all, end] = [number(devices - unknown), number(devices), clockTime(through)];
   return t(
     `${known} of ${all} devices have reported through ${end}.`,
@@ -28,8 +29,18 @@ export function missingData(coverage) {
     "section.missing",
     null,
     h("h2", null, t("Coverage", "数据覆盖情况")),
-    h("p", null, reach(coverage), gaps.length > 0 && t(" Data may be missing for:", "以下数据可能缺失：")),
+    h(
+      "p",
+      null,
+      reach(coverage),
+      gaps.length > 0 && t(" Data may be missing for:", "以下数据可能缺失："),
+    ),
     gaps.length > 0 && table(columns, gaps),
-    more > 0 && h("p.muted", null, t(`More such periods: ${number(more)}`, `另有 ${number(more)} 个此类时段`)),
+    more > 0 &&
+      h(
+        "p.muted",
+        null,
+        t(`More such periods: ${number(more)}`, `另有 ${number(more)} 个此类时段`),
+      ),
   );
 }

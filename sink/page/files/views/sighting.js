@@ -1,10 +1,15 @@
 // How the parts of one sighting are shown, wherever it appears.
 import { request } from "../api.js";
 import { fill, h } from "../dom.js";
-import { glossary, t, word } from "../language.js";
+import { glossary, number, t, word } from "../language.js";
 import { badge } from "../links.js";
 
-export const remark = glossary({
+const oneRemark = glossary({
+  "not a valid serial for its currency": [
+    "Not a valid serial for its currency",
+    "不符合该币种的号码规则",
+  ],
+  "fails the euro checksum": ["Fails the euro checksum", "未通过欧元号码校验"],
   "likely misread": ["Likely misread", "疑似误识"],
   "other letter case": ["Other letter case", "大小写不同"],
   "a different note": ["A different note", "不是同一张钞票"],
@@ -12,13 +17,21 @@ export const remark = glossary({
     "No valid date: this is the time received",
     "设备日期无效，此为接收时间",
   ],
-  "its card or amount is not on record": ["Its card or amount is not on record", "未记录卡号或金额"],
+  "its card or amount is not on record": [
+    "Its card or amount is not on record",
+    "未记录卡号或金额",
+  ],
   "no serials": ["No serials", "无冠字号码"],
   "fewer notes than booked": ["Fewer notes than booked", "钞票少于记账金额"],
 });
 
+/** The API joins several remarks with semicolons. */
+export function remarks(text) {
+  return text ? text.split("; ").map(oneRemark) : [];
+}
+
 export function money(currency, value) {
-  return [currency, value].filter((part) => part != null).join(" ");
+  return [currency, number(value)].filter(Boolean).join(" ");
 }
 
 /** Such as "CNY 100 · 2015". */
@@ -34,13 +47,14 @@ export function flags(row) {
     null,
     row.verdict && row.verdict !== "genuine" && badge(isFake ? "bad" : "plain", word(row.verdict)),
     row.outcome && badge("warn", word(row.outcome)),
-    row.remark && badge("plain", remark(row.remark)),
+    remarks(row.remark).map((text) => badge("plain", text)),
   );
 }
 
 /** A serial with its unread characters marked, and those that differ from `wanted`, if given. */
 export function markedSerial(serial, wanted = serial) {
-  const fits = (i, shift) => ["?", serial[i].toUpperCase()].includes(wanted[i + shift]?.toUpperCase());
+  const fits = (i, shift) =>
+    ["?", serial[i].toUpperCase()].includes(wanted[i + shift]?.toUpperCase());
   // Past a character that is extra or missing, the two line up by their ends.
   let aligned = 0;
   while (aligned < serial.length && (serial[aligned] === "?" || fits(aligned, 0))) aligned++;

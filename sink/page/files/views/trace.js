@@ -14,7 +14,10 @@ import { denomination, flags, lazyPictures, markedSerial } from "./sighting.js";
 const isRange = (typed) => /\.\.|~/.test(typed.normalize("NFKC"));
 
 function characters(typed) {
-  return typed.normalize("NFKC").replaceAll("_", "?").replace(/[^\p{L}\d*?]/gu, "");
+  return typed
+    .normalize("NFKC")
+    .replaceAll("_", "?")
+    .replace(/[^\p{L}\d*?]/gu, "");
 }
 
 const isOneSerial = (typed) => !isRange(typed) && !characters(typed).includes("?");
@@ -58,9 +61,17 @@ function journey(rows, wanted, pictureOf) {
       h("h3", null, markedSerial(serial, match === "exact" ? serial : wanted)),
       h("span.muted", null, denomination(rows[0])),
       match === "exact" &&
-        h("a", { href: address("dispute", { serial, currency, value }) }, t("Check a dispute", "核查争议")),
+        h(
+          "a",
+          { href: address("dispute", { serial, currency, value }) },
+          t("Check a dispute", "核查争议"),
+        ),
     ),
-    h("ol", null, inOrder.map((row) => stop(row, pictureOf))),
+    h(
+      "ol",
+      null,
+      inOrder.map((row) => stop(row, pictureOf)),
+    ),
   );
 }
 
@@ -87,7 +98,11 @@ function notFound(hasOthers, near) {
       : t("Check the serial, or include near matches.", "请核对号码，或勾选“包含相近号码”。");
   return notice(
     "warn",
-    h("strong", null, t("Not found: no stored sighting matches exactly.", "未找到：没有完全一致的记录。")),
+    h(
+      "strong",
+      null,
+      t("Not found: no stored sighting matches exactly.", "未找到：没有完全一致的记录。"),
+    ),
     h("p", null, advice),
   );
 }
@@ -124,6 +139,7 @@ export const trace = {
         required: true,
         autofocus: true,
         spellcheck: "false",
+        onfocus: (event) => event.target.select(),
       }),
       field(t("Include near matches", "包含相近号码"), "near", { type: "checkbox", value: near }),
     ];
@@ -132,7 +148,11 @@ export const trace = {
       "请输入冠字号码。看不清的字符用 ? 代替（AB1234??78），也可输入号段（AB12345600..AB12345699）。",
     );
     return [
-      h("div.card.search", null, form(fields, t("Search", "查询"), (values) => go("trace", values))),
+      h(
+        "div.card.search",
+        null,
+        form(fields, t("Search", "查询"), (values) => go("trace", values)),
+      ),
       serial ? results(serial, Boolean(near)) : empty(help),
     ];
   },
