@@ -90,6 +90,7 @@ def test_a_watched_serial_raises_an_alert_that_is_acknowledged(page, tmp_path):
     page.submit(typed="ab 1234 5678\nCD1234567?", name="robbery", note="Case 17")
     page.see("2 added")
     site.deliver(write_captures(tmp_path / "seen.jsonl", [capture("AB12345678")]))
+    wait_until(lambda: site.rows("alerts"), 60, "an alert")
 
     page.click("Its alerts")
     page.see("Case 17")
@@ -159,3 +160,17 @@ def test_a_teller_is_shown_only_the_devices(page):
                     "approval", "set-aside", "audit-log", "regions"):
         page.open(address)
         assert "Your role has no such page" in page.text(), address
+
+
+def test_a_large_fleet_shows_a_page_with_the_worst_first(page):
+    site = page.site
+    roster = site.dir / "roster.csv"
+    roster.write_text("device,branch\n" + "".join(f"Z-{i},B-{i % 50}\n" for i in range(10000)))
+    site.deliver(write_captures(site.dir / "seen.jsonl", [capture("AB12345678")]))
+    site.cli("enrol", roster, "--output", site.dir / "out")
+    page.log_in("teller").open("fleet")
+    assert "10,000\nNever reported" in page.text()
+    rows = page.all("tbody tr")
+    assert len(rows) == 100 and "Never reported" in rows[0].text
+    page.submit(text="z-9999")
+    wait_until(lambda: len(page.all("tbody tr")) == 1, 60, "the one device")

@@ -12,7 +12,7 @@ const DEVICES_SHOWN = 12;
 
 function devices(agent) {
   if (agent.any_device) return t("Any device", "任意设备");
-  const names = agent.devices?.split(",") ?? [agent.name];
+  const names = [...new Set([agent.name, ...(agent.devices?.split(",") ?? [])])];
   const more = names.length - DEVICES_SHOWN;
   return wrapped(names.slice(0, DEVICES_SHOWN).join(", "), more > 0 && t(` and ${more} more`, ` 及另外 ${more} 台`));
 }

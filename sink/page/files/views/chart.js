@@ -33,7 +33,12 @@ export function chart({ type, title, summary, labels, values, format }) {
       plugins: { legend: { display: false } },
       scales: {
         x: { grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 16 } },
-        y: { beginAtZero: true, ticks: { format, precision: format ? undefined : 0, maxTicksLimit: 6 } },
+        y: {
+          beginAtZero: true,
+          // Or a rate of zero would be drawn on a scale up to 100%.
+          suggestedMax: 0.001,
+          ticks: { format, precision: format ? undefined : 0, maxTicksLimit: 6 },
+        },
       },
     },
   };

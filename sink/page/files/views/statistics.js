@@ -9,7 +9,8 @@ import { longTable } from "../tables.js";
 import { chart } from "./chart.js";
 import { addDays, column, dayCount, filter, lastDays, periodFields } from "./oversight_parts.js";
 
-const PERCENT = { style: "percent", maximumFractionDigits: 3 };
+// Both bounds are given, since the least that Chart.js picks for a small rate may pass the most.
+const PERCENT = { style: "percent", minimumFractionDigits: 0, maximumFractionDigits: 3 };
 const PADDED_DAYS_MAX = 4000;
 
 const percent = (rate) => rate.toLocaleString(language, { ...PERCENT, minimumFractionDigits: 3 });
@@ -50,15 +51,15 @@ function charts(rows, period) {
 }
 
 async function figures(days, question, by) {
-  const totals = by && (await list("statistics", { ...question, by, per: "total" })).rows;
+  const groups = { branch: "branch", device: { name: by, cell: (row) => deviceLink(row.device) } };
+  const totals = groups[by] && (await list("statistics", { ...question, by, per: "total" })).rows;
   const rows = totals ? totals.sort((a, b) => b.unread_rate - a.unread_rate) : days;
-  const first = { branch: "branch", device: { name: by, cell: (row) => deviceLink(row.device) } };
   const columns = [
-    by ? first[by] : column("period", "Day", "日期"),
+    groups[by] ?? column("period", "Day", "日期"),
     "currency",
     "notes",
     { name: "value", label: word("amount") },
-    { name: "suspect" },
+    "suspect",
     column("suspect_rate", "Suspect rate", "可疑率", (row) => percent(row.suspect_rate)),
     column("unread", "Unread", "字符未识别"),
     column("unread_rate", "Unread rate", "字符未识别率", (row) => percent(row.unread_rate)),

@@ -51,13 +51,13 @@ function entryForm(listName, changed) {
       h("span", null, t("Serials, patterns or ranges, one a line", "冠字号码、通配或号段，每行一条")),
       h("textarea.serial", { name: "typed", rows: 3, placeholder, spellcheck: "false" }),
     ),
+    field(t("Or a file", "或选择文件"), "file", { type: "file" }),
     listName
       ? field(t("Change", "操作"), "change", { options: changes })
-      : field(t("Watchlist, new or existing", "名单名称（新建或已有）"), "name", { required: true }),
-    field(t("Or a file", "或选择文件"), "file", { type: "file" }),
+      : field(t("List, new or existing", "名单（新建或已有）"), "name", { required: true, size: 14 }),
     field(word("currency"), "currency", { size: 5 }),
     field(word("value"), "value", { size: 5, inputmode: "decimal" }),
-    field(t("Note", "备注"), "note"),
+    field(t("Note", "备注"), "note", { size: 14 }),
     field(t("Skip bad lines", "跳过无效行"), "skip-invalid", { type: "checkbox" }),
   ];
   return listName
@@ -74,7 +74,7 @@ function allLists(changed) {
   const columns = [
     { name: "name", cell: nameLink },
     column("entries", "Entries", "条目数"),
-    column("unchecked", "Still to check against history", "待比对历史记录"),
+    column("unchecked", "History still to check", "待比对历史记录"),
     column("time", "Last change", "最近修改"),
     "user",
     column("alerts", "Alerts", "告警", (row) => alertsLink(row.name)),
