@@ -104,10 +104,11 @@ def test_a_watched_serial_raises_an_alert_that_is_acknowledged(page, tmp_path):
     page.open("watchlists?name=robbery")
     confirm(page, "Remove")
     page.see("1 removed")
-    (tmp_path / "police.csv").write_text("Serial,Note\nEF12345678,From the police\n")
+    (tmp_path / "police.csv").write_text("冠字号码,备注\nEF12345678,警方提供\n", encoding="gb18030")
     page.find("[name=file]").send_keys(str(tmp_path / "police.csv"))
+    Select(page.find("[name=encoding]")).select_by_value("GB18030")
     page.click("Apply")
-    page.see("From the police")
+    page.see("警方提供")
     assert len(site.rows("watchlists", "show", "robbery")) == 2
     confirm(page, "Delete the watchlist")
     page.see("There is no watchlist yet")

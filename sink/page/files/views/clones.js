@@ -12,6 +12,10 @@ const term = glossary({
   "too-fast": ["Moved too fast", "异地出现过快"],
   "twice-in-payout": ["Twice in one payout", "同笔付款中重复"],
   "real notes of this currency share serials": ["Real notes of this currency share serials", "该币种的真币存在重号"],
+  "serials recur in other editions, and an edition is not known": [
+    "Serials recur in other editions, and an edition is not known",
+    "不同版别之间存在重号，且版别未知",
+  ],
   "the currency or value is not known": ["The currency or value is not known", "币种或面额未知"],
 });
 

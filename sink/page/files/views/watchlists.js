@@ -11,6 +11,11 @@ import {
   actionColumn, backLink, card, changing, column, wholeTable, wrapped,
 } from "./oversight_parts.js";
 
+const ENCODINGS = [
+  ["", "UTF-8"],
+  ...["GB18030", "UTF-16", "Big5", "Windows-1251", "Windows-1252"].map((name) => [name, name]),
+];
+
 const kindName = glossary({
   serial: ["Serial", "号码"],
   pattern: ["Pattern", "通配"],
@@ -39,7 +44,14 @@ function entryForm(listName, changed) {
     if (Boolean(typed.trim()) === Boolean(file.name)) {
       return notice("bad", t("Either type serials or choose a file.", "请输入冠字号码或选择文件，二选一。"));
     }
-    const parameters = { ...options, name, file: file.name, note: change === "add" && note };
+    const parameters = {
+      ...options,
+      name,
+      file: file.name,
+      note: change === "add" && note,
+      encoding: file.name && options.encoding,
+      column: options.column && `serial=${options.column}`,
+    };
     report(name, await post(`watchlists/${change}`, parameters, file.name ? file : typed), changed);
   }
   const changes = [["add", t("Add", "添加")], ["remove", t("Remove", "移除")]];
@@ -52,6 +64,9 @@ function entryForm(listName, changed) {
       h("textarea.serial", { name: "typed", rows: 3, placeholder, spellcheck: "false" }),
     ),
     field(t("Or a file", "或选择文件"), "file", { type: "file" }),
+    field(t("File's encoding", "文件编码"), "encoding", { options: ENCODINGS }),
+    field(t("Column of serials", "号码所在列"), "column", { size: 11, placeholder: t("Automatic", "自动识别") }),
+    h("div.line-break"),
     listName
       ? field(t("Change", "操作"), "change", { options: changes })
       : field(t("List, new or existing", "名单（新建或已有）"), "name", { required: true, size: 14 }),
