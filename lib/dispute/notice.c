@@ -52,6 +52,10 @@ static void put_facts(const Page *page, const json_t *object, const char *names)
         const json_t *fact = json_object_get(object, *name);
         if (json_is_number(fact))
             put(page, "<dt>%s</dt><dd>%.15g</dd>", say(page, *name), json_number_value(fact));
+        else if (g_regex_match_simple("^\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d[-+.]",
+                                      text_of(object, *name), 0, 0))
+            put(page, "<dt>%s</dt><dd>%.10s %.8s</dd>", say(page, *name), json_string_value(fact),
+                json_string_value(fact) + strlen("2024-05-01T"));
         else if (json_is_string(fact))
             put(page, "<dt>%s</dt><dd>%s</dd>", say(page, *name), json_string_value(fact));
     }

@@ -9,7 +9,7 @@ from harness import ROOT, Site, run
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One worker runs all that needs the cluster, and one the browser, so that each is started once."""
+    """One worker has the cluster and one the browser, so that each is started once."""
     for item in items:
         if "cluster" in item.fixturenames or "hbase" in item.name:
             item.add_marker(pytest.mark.xdist_group("cluster"))

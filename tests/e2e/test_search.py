@@ -59,7 +59,8 @@ def test_search_agrees_with_the_model(any_site, tmp_path):
         {"serial": serial, "time": 1714557600, "id": str(i)} for i, serial in enumerate(captures)]))
 
     queries = [({"range": f"{first}..{last}"}, lambda s, f=first, la=last: in_range(f, la, s), None)
-               for first, last in [("AB0010", "AB0023"), ("AB0010C", "AB0231C"), ("00000", "31000")]]
+               for first, last in [("AB0010", "AB0023"), ("AB0010C", "AB0231C"),
+                                   ("00000", "31000")]]
     for count in [0, 1, 2, 3, 3, 4, 5] * 2:
         text = masked(rng.choice(plain), count)
         prefix, suffix = text[:rng.randint(1, 4)], text[-rng.randint(1, 4):]
@@ -112,10 +113,12 @@ def test_a_bad_question_is_named(site, arguments, words):
 
 def test_odd_serials_are_stored_and_flagged(site, tmp_path):
     notes = [("P36007033744", "EUR", None), ("P36007033743", "EUR", "fails the euro checksum"),
-             ("B12345678*", "USD", None), ("F5F838536", "CNY", "not a valid serial for its currency"),
+             ("B12345678*", "USD", None),
+             ("F5F838536", "CNY", "not a valid serial for its currency"),
              ("аБ1234567", "RUB", None), ("F5F8385368", "CNY", None)]
     site.deliver(write_captures(tmp_path / "in", [
-        {"serial": serial, "currency": currency, "time": 1714557600} for serial, currency, _ in notes]))
+        {"serial": serial, "currency": currency, "time": 1714557600}
+        for serial, currency, _ in notes]))
     for serial, _, remark in notes:
         assert [row["remark"] for row in site.rows("trace", serial)] == [remark]
     assert [(row["serial"], row["match"]) for row in site.rows("trace", "аб1234567", "--near")] == [
@@ -151,8 +154,10 @@ def test_statistics_stay_right_with_late_and_repeated_blocks(any_site, tmp_path)
             assert {((row["period"] or "")[:length], *(row[key] for key in keys), row["currency"]):
                     [row["notes"], row["value"], row["unread"], row["suspect"]] for row in rows
                     } == {key: counts for key, counts in
-                          expected_statistics(records, zone, keys, length).items() if key[0] >= since}
-            assert all(abs(row["unread_rate"] - row["unread"] / row["notes"]) < 1e-6 for row in rows)
+                          expected_statistics(records, zone, keys, length).items()
+                          if key[0] >= since}
+            assert all(abs(row["unread_rate"] - row["unread"] / row["notes"]) < 1e-6
+                       for row in rows)
 
     for delivered in (lines[:1] + lines[1::2], lines):
         any_site.cli("import", "-", stdin="".join(delivered))

@@ -45,7 +45,7 @@ static gboolean take_listed(const NtListed *listed, gpointer user_data G_GNUC_UN
     nt_listed_parse(listed, &selector, NULL);
     g_assert_cmpuint(text.len, <=, NT_TEXT_BYTES_MAX);
     g_assert_true(g_utf8_validate_len((const char *)text.data, text.len, NULL));
-    g_assert_null(memchr(text.data, '\n', text.len));
+    g_assert_true(text.len == 0 || !memchr(text.data, '\n', text.len));
     check_serial(text);
     return TRUE;
 }

@@ -1,5 +1,6 @@
 // Forms and buttons that act. Each shows that it is busy, and why it failed.
 import { fill, h } from "./dom.js";
+import { t } from "./language.js";
 import { failure } from "./states.js";
 
 /** `attributes` are the input's. With `options`, a list of [value, label], it is a choice. */
@@ -55,4 +56,17 @@ export function button(label, work, question) {
     label,
   );
   return h("div.action", null, element, outcome);
+}
+
+/** How to read a list's file: `encoding` and `column`. */
+export function listFileFields() {
+  const names = ["GB18030", "UTF-16", "Big5", "Windows-1251", "Windows-1252"];
+  const encodings = names.map((name) => [name, name]);
+  return [
+    field(t("File's encoding", "文件编码"), "encoding", { options: [["", "UTF-8"], ...encodings] }),
+    field(t("Column of serials", "号码所在列"), "column", {
+      size: 11,
+      placeholder: t("Automatic", "自动识别"),
+    }),
+  ];
 }

@@ -2,13 +2,12 @@
 import { address, go } from "../address.js";
 import { list, may, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { field, form } from "../forms.js";
+import { field, form, listFileFields } from "../forms.js";
 import { number, t, word } from "../language.js";
 import { loading, notice } from "../states.js";
 import { longTable } from "../tables.js";
 import { jobState, jobWord } from "./job.js";
 
-const ENCODINGS = ["GB18030", "UTF-16", "Big5", "Windows-1251", "Windows-1252"];
 const PART_BYTES = 4 << 20;
 // A text box that holds much more than this makes the browser crawl.
 const BOX_CHARACTERS_MAX = 100_000;
@@ -116,13 +115,7 @@ function lookupForm() {
   const day = { size: 11, placeholder: t("Any time", "不限") };
   const fields = [
     chooser.element,
-    field(t("File's encoding", "文件编码"), "encoding", {
-      options: [["", "UTF-8"], ...ENCODINGS.map((name) => [name, name])],
-    }),
-    field(t("Column of serials", "号码所在列"), "column", {
-      size: 11,
-      placeholder: t("Automatic", "自动识别"),
-    }),
+    listFileFields(),
     field(t("Seen from", "开始日期"), "from", day),
     field(t("Seen until", "结束日期"), "to", day),
     field(t("Include possible matches", "包含可能一致的记录"), "possible", { type: "checkbox" }),

@@ -2,7 +2,7 @@
 import { address, go } from "../address.js";
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { button, field, form } from "../forms.js";
+import { button, field, form, listFileFields } from "../forms.js";
 import { glossary, number, t, word } from "../language.js";
 import { serialLink } from "../links.js";
 import { notice } from "../states.js";
@@ -11,10 +11,6 @@ import {
   actionColumn, backLink, card, changing, column, wholeTable, wrapped,
 } from "./oversight_parts.js";
 
-const ENCODINGS = [
-  ["", "UTF-8"],
-  ...["GB18030", "UTF-16", "Big5", "Windows-1251", "Windows-1252"].map((name) => [name, name]),
-];
 
 const kindName = glossary({
   serial: ["Serial", "号码"],
@@ -64,8 +60,7 @@ function entryForm(listName, changed) {
       h("textarea.serial", { name: "typed", rows: 3, placeholder, spellcheck: "false" }),
     ),
     field(t("Or a file", "或选择文件"), "file", { type: "file" }),
-    field(t("File's encoding", "文件编码"), "encoding", { options: ENCODINGS }),
-    field(t("Column of serials", "号码所在列"), "column", { size: 11, placeholder: t("Automatic", "自动识别") }),
+    listFileFields(),
     h("div.line-break"),
     listName
       ? field(t("Change", "操作"), "change", { options: changes })
