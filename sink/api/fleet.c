@@ -1,5 +1,7 @@
 #include "lib/query/fleet.h"
+#include "lib/base/error.h"
 #include "lib/base/program.h"
+#include "sink/api/asking.h"
 #include "sink/api/routes.h"
 
 static void put_agent_columns(NtCall *call, const json_t *state)
@@ -65,6 +67,9 @@ static gboolean answer_gaps(NtCall *call, GError **error)
 {
     static const char *const columns[] = {"device", "from",   "to",     "reason",
                                           "kind",   "branch", "status", NULL};
+    NtSlice normal;
+    if (!nt_call_field(call, "device", NT_TEXT_DEVICE, &normal, error))
+        return FALSE;
     const char *only = nt_call_text(call, "device");
     g_autoptr(NtFleet) fleet = nt_fleet_load(call->sink->tables, error);
     if (!fleet || !nt_call_start_rows(call, columns, error))
@@ -82,7 +87,9 @@ static gboolean answer_gaps(NtCall *call, GError **error)
                 nt_rows_string(&call->rows, attribute_today(device, columns[call->rows.column]));
         }
     }
-    return TRUE;
+    /* Every device has a gap, if only from its last report on, and a typo must not look covered. */
+    return !only || call->rows.count > 0 ||
+           nt_fail(error, NT_ERROR_NOT_FOUND, "no device is named \"%s\"", only);
 }
 
 const NtRoute nt_fleet_routes[] = {

@@ -64,7 +64,8 @@ def test_a_new_spool_cannot_vouch_for_the_old_one(site, tmp_path):
     deliver(site, tmp_path, "AB00000001", "counter", 1)
     site.remove_spool()
     deliver(site, tmp_path, "AB00000002", "counter", 2)
-    assert "spool replaced" in [gap["reason"] for gap in site.rows("gaps", "counter")]
+    assert "spool replaced" in [gap["reason"] for gap in site.rows("gaps", " counter")]
+    assert 'no device is named "countre"' in site.cli("gaps", "countre", status=2).stderr
 
 
 def test_a_refused_file_shows_in_the_heartbeat(site):
