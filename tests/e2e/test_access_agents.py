@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import BIN, Site, wait_until, write_captures
+from harness import BIN, wait_until, write_captures
 
 ROSTER = """branch,latitude,longitude,device,kind,agent,user,role
 North,31.23,121.47,ATM-1,atm,north,,
@@ -13,18 +13,6 @@ North,31.23,121.47,ATM-2,atm,north,,
 南区,,,SORT-1,sorter,south,,
 ,,,,,,li.wei,auditor
 """
-
-
-@pytest.fixture(params=["embedded", "hbase"])
-def either_site(request, tmp_path):
-    if request.param == "hbase":
-        made = request.getfixturevalue("cluster").new_site(tmp_path / "site")
-    else:
-        made = Site(tmp_path / "site")
-    try:
-        yield made.start_sink()
-    finally:
-        made.close()
 
 
 def submit(site, config, *devices):
@@ -42,8 +30,9 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_an_unknown_device_waits_for_approval(either_site):
-    site, config = either_site, "out/agent.conf"
+@pytest.mark.parametrize("any_site", ["embedded-salted", "hbase-salted"], indirect=True)
+def test_an_unknown_device_waits_for_approval(any_site):
+    site, config = any_site, "out/agent.conf"
     site.cli("agents", "enrol", "hall", "--device", "A,B", "--device", "C", "--output",
              site.dir / "out")
     assert site.rows("agents")[0]["devices"] == "A,B,C"
@@ -118,8 +107,9 @@ def test_junk_can_be_inspected_and_discarded(site):
     assert "no event" in site.cli("set-aside", "replay", event["id"], status=2).stderr
 
 
-def test_bulk_enrolment_is_safe_to_repeat(either_site):
-    site, out = either_site, either_site.dir / "out"
+@pytest.mark.parametrize("any_site", ["embedded-salted", "hbase-salted"], indirect=True)
+def test_bulk_enrolment_is_safe_to_repeat(any_site):
+    site, out = any_site, any_site.dir / "out"
     assert "devices: 3 new" in site.cli("enrol", "-", "--output", out, stdin=ROSTER).stderr
     first = files(out)
     assert len(first) == 5

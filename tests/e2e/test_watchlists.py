@@ -76,22 +76,11 @@ def add(site, name, entries):
         f"{entry.lower()};{value}\n" for entry, value in entries))
 
 
-@pytest.fixture(params=["embedded-salted", "embedded-reversed", "hbase-salted"])
-def some_site(request, tmp_path):
-    store, row_key = request.param.split("-")
-    if store == "hbase":
-        made = request.getfixturevalue("cluster").new_site(tmp_path / "site", row_key)
-    else:
-        made = Site(tmp_path / "site", row_key=row_key)
-    try:
-        yield made.start_sink()
-    finally:
-        made.close()
-
-
-def test_history_intake_and_agent_agree_with_the_model(some_site):
+@pytest.mark.parametrize("any_site", ["embedded-salted", "embedded-reversed", "hbase-salted"],
+                         indirect=True)
+def test_history_intake_and_agent_agree_with_the_model(any_site):
     """With HBase, the agent's download goes through nginx."""
-    site, dice = some_site, random.Random(7)
+    site, dice = any_site, random.Random(7)
     files = [simulate(site.dir / f"{seed}.csv", 400, "--no-status", "--seed", seed)
              for seed in (1, 2, 3)]
     parts = [list(csv.DictReader(path.read_text().splitlines())) for path in files]
