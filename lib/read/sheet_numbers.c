@@ -33,7 +33,7 @@ static guint8 style_of_code(const char *code)
     if (zeros > 1 && zeros <= EXACT_DIGITS && !code[zeros])
         return (guint8)zeros;
     guint8 style = PLAIN;
-    for (const char *at = code; at && *at; at += at != NULL) {
+    for (const char *at = code; at && *at; at = at ? at + 1 : NULL) {
         char letter = g_ascii_tolower(*at);
         if (letter == '"' || letter == '[')
             at = strchr(at + 1, letter == '"' ? '"' : ']');
