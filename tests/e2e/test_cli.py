@@ -148,17 +148,14 @@ def test_every_command_has_help():
         assert name in run("notetrail", *name.split(), "--help").stdout
 
 
-def test_slow_work_shows_progress_on_a_terminal(site):
+def test_slow_work_shows_progress_on_a_terminal(site, tmp_path):
     ours, theirs = pty.openpty()
-    with subprocess.Popen([BIN / "notetrail", "-c", site.dir / "client.conf", "import", "-"],
-                          stdin=subprocess.PIPE, stderr=theirs) as process:
-        process.stdin.write(b"serial,time\n")
-        for _ in range(300):
-            process.stdin.write(b"AB00000001,2024-05-01 10:00\n" * 5000)
-            if select.select([ours], [], [], 0.05)[0]:
-                break
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0
+    path = simulate(tmp_path / "traffic.csv", 1_500_000)
+    with subprocess.Popen([BIN / "notetrail", "-c", site.dir / "client.conf", "import", path],
+                          stderr=theirs) as process:
+        shown = select.select([ours], [], [], 60)[0]
+        process.kill()
+    assert shown
     assert b"\rimporting" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
