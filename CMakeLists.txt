@@ -41,7 +41,7 @@ nt_module(watch lib/watch nt_note)
 nt_module(backup lib/backup nt_base)
 nt_module(read lib/read nt_block csv PkgConfig::yajl PkgConfig::zip PkgConfig::expat
           PkgConfig::inih)
-nt_module(write lib/write nt_note PkgConfig::png csv PkgConfig::xlsx)
+nt_module(write lib/write nt_note PkgConfig::png csv xlsxwriter)
 nt_module(http lib/http nt_base PkgConfig::curl)
 nt_module(thrift lib/thrift nt_base PkgConfig::thrift)
 nt_module(store lib/store nt_base nt_thrift rocksdb)
