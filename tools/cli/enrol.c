@@ -8,14 +8,10 @@
 #include "tools/cli/read_options.h"
 #include "tools/cli/roster_file.h"
 
-#define URL_OPTION                                                                                 \
-    {                                                                                              \
-        "url", "URL", "Where devices send (the sink, or the nginx before Flume)"                   \
-    }
-#define ZONE_OPTION                                                                                \
-    {                                                                                              \
-        "time-zone", "ZONE", "Of devices' times that have no offset (the sink's)"                  \
-    }
+/* clang-format off */
+#define URL_OPTION {"url", "URL", "Where devices send (the sink, or the nginx before Flume)"}
+#define ZONE_OPTION {"time-zone", "ZONE", "Of devices' times that have no offset (the sink's)"}
+/* clang-format on */
 
 static char *devices_url(const NtRun *run, const json_t *sink, GError **error)
 {
