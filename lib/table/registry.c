@@ -119,16 +119,21 @@ json_t *nt_registry_list(NtStore *store, NtKind kind, GError **error)
     return nt_pass_on(scanned, listing.error, error) ? g_steal_pointer(&entries) : NULL;
 }
 
-json_t *nt_registry_by_name(NtStore *store, NtKind kind, GError **error)
+json_t *nt_registry_index(NtStore *store, NtKind kind, const char *key, GError **error)
 {
     g_autoptr(json_t) list = nt_registry_list(store, kind, error);
     if (!list)
         return NULL;
-    json_t *by_name = json_object(), *entry;
+    json_t *index = json_object(), *entry;
     gsize i;
     json_array_foreach (list, i, entry)
-        json_object_set(by_name, nt_json_text(entry, "name"), entry);
-    return by_name;
+        json_object_set(index, nt_json_text(entry, key), entry);
+    return index;
+}
+
+json_t *nt_registry_by_name(NtStore *store, NtKind kind, GError **error)
+{
+    return nt_registry_index(store, kind, "name", error);
 }
 
 gboolean nt_registry_edition(NtStore *store, const char *name, gint64 *edition, GError **error)

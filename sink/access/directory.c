@@ -77,14 +77,3 @@ gboolean nt_directory_update(NtDirectory *directory, NtKind kind, const char *na
 {
     return nt_directory_edit(directory, kind, name, update, changes, error);
 }
-
-json_t *nt_directory_index(NtStore *store, NtKind kind, const char *key, GError **error)
-{
-    g_autoptr(json_t) entries = nt_registry_list(store, kind, error);
-    json_t *index = entries ? json_object() : NULL;
-    for (gsize i = 0; i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        json_object_set(index, nt_json_text(entry, key), entry);
-    }
-    return index;
-}

@@ -19,6 +19,3 @@ gboolean nt_directory_edit(NtDirectory *directory, NtKind kind, const char *name
 /* Sets the members of `changes` in an entry, which it makes if there is none. */
 gboolean nt_directory_update(NtDirectory *directory, NtKind kind, const char *name, json_t *changes,
                              GError **error);
-
-/* Every entry of a kind as the store has it now, in a new object, by the text of member `key`. */
-json_t *nt_directory_index(NtStore *store, NtKind kind, const char *key, GError **error);

@@ -12,9 +12,9 @@ static gboolean can_administer(const json_t *user)
 static gboolean check_way_in(NtStore *store, NtKind kind, const char *name, json_t *changes,
                              GError **error)
 {
-    g_autoptr(json_t) users = nt_directory_index(store, NT_KIND_USER, "name", error);
+    g_autoptr(json_t) users = nt_registry_by_name(store, NT_KIND_USER, error);
     g_autoptr(json_t) tokens =
-        users ? nt_directory_index(store, NT_KIND_TOKEN, "digest", error) : NULL;
+        users ? nt_registry_index(store, NT_KIND_TOKEN, "digest", error) : NULL;
     if (!tokens)
         return FALSE;
     json_object_update(json_object_get(kind == NT_KIND_USER ? users : tokens, name), changes);

@@ -48,7 +48,7 @@ static gboolean check_group(NtSink *sink, const Group *group, json_t *members, g
     json_object_set_new(json_object_get(outcome, "changed"), group->name, changed);
     if (json_object_size(members) == 0)
         return TRUE;
-    g_autoptr(json_t) entries = nt_directory_index(sink->tables->store, group->kind, "name", error);
+    g_autoptr(json_t) entries = nt_registry_by_name(sink->tables->store, group->kind, error);
     if (!entries)
         return FALSE;
     const char *name;

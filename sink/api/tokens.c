@@ -14,7 +14,7 @@ enum {
 static json_t *list_tokens(NtCall *call, GError **error)
 {
     NtStore *store = call->sink->tables->store;
-    g_autoptr(json_t) users = nt_directory_index(store, NT_KIND_USER, "name", error);
+    g_autoptr(json_t) users = nt_registry_by_name(store, NT_KIND_USER, error);
     g_autoptr(json_t) all = users ? nt_registry_list(store, NT_KIND_TOKEN, error) : NULL;
     json_t *shown = all ? json_array() : NULL;
     for (gsize i = 0; i < json_array_size(all); i++) {
