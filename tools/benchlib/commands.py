@@ -1,75 +1,64 @@
-"""The command line, the rounds and the report."""
+"""The command line.
+
+A suite is a module of this package with `run(options, folder)`, which returns Markdown. The folder
+is empty, lies on a real disk and is deleted afterwards. `options.notes` is None for full size.
+"""
 
 import argparse
-import collections
-import shutil
-import statistics
+import importlib
+import shlex
+import signal
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from . import jobs, questions
-from .site import ROOT, Site, run
-from .traffic import Traffic
+from .report import hardware, progress
+from .site import ROOT
+
+SUITES = ["embedded", "cluster", "agent", "growth", "keys", "questions"]
 
 
-def run_rounds(options: argparse.Namespace, store: str, traffic: Traffic) -> jobs.Figures:
-    figures: jobs.Figures = collections.defaultdict(list)
-    folder = traffic.folder / "site"
-    for number in range(options.rounds):
-        print(f"{store}: round {number + 1} of {options.rounds}", file=sys.stderr)
-        for load in (jobs.bulk_import, jobs.ingest):
-            site = Site(folder, options.port, store, options.row_key, f"{load.__name__}{number}")
-            with site.running():
-                load(site, traffic, figures)
-                if load is jobs.ingest:
-                    jobs.trace(site, traffic, figures)
-                    jobs.lookup(site, traffic, figures, 10_000)
-                    jobs.lookup(site, traffic, figures, min(1_000_000, traffic.notes))
-                    questions.ask_all(site, traffic, figures)
-                    questions.watch(site, traffic, figures)
-            shutil.rmtree(folder)
-    return figures
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
 
 
-def measure(options: argparse.Namespace, store: str, traffic: Traffic) -> jobs.Figures:
-    if store == "embedded":
-        return run_rounds(options, store, traffic)
-    home = Site(traffic.folder / "cluster", options.port, store, options.row_key, "unused")
-    run(ROOT / "tools" / "cluster", "start", home.folder)
-    try:
-        return run_rounds(options, store, traffic)
-    finally:
-        run(ROOT / "tools" / "cluster", "stop", home.folder)
-
-
-def spell(values: list[float]) -> str:
-    def number(value: float) -> str:
-        return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:.3g}"
-
-    return f"{number(statistics.median(values))} ({number(min(values))} to {number(max(values))})"
+def parse(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Time notetrail and its peers.")
+    parser.add_argument("suites", nargs="*", metavar="SUITE",
+                        help=f"{', '.join(SUITES)}; without any, all")
+    parser.add_argument("--notes", type=positive, help="in place of each suite's full size")
+    parser.add_argument("--rounds", type=positive, default=3, help="of each job (3)")
+    parser.add_argument("--load-rounds", type=positive,
+                        help="of the jobs that fill a store, where they should be fewer")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--port", type=int, default=8570, help="the first of those used (8570)")
+    parser.add_argument("--store", choices=["embedded", "hbase"], help="questions: only this one")
+    parser.add_argument("--row-key", choices=["salted", "reversed"], default="salted")
+    options = parser.parse_args(arguments)
+    options.load_rounds = options.load_rounds or options.rounds
+    for name in options.suites:
+        if name not in SUITES:
+            parser.error(f"no suite is called {name}; there are {', '.join(SUITES)}")
+    return options
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Time ingest and each kind of question.")
-    parser.add_argument("--notes", type=int, default=1_000_000)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--store", choices=["embedded", "hbase"], help="only this one")
-    parser.add_argument("--row-key", choices=["salted", "reversed"], default="salted")
-    parser.add_argument("--port", type=int, default=8570)
-    options = parser.parse_args()
-
+    options = parse(sys.argv[1:])
+    # So that servers are stopped and scratch files deleted.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     subprocess.run([ROOT / "tools/lib/build.sh", "build"], check=True)
-    stores = [options.store] if options.store else ["embedded", "hbase"]
+    print(f"`{shlex.join(['tools/bench', *sys.argv[1:]])}` on {hardware()}.", flush=True)
     # Not in /tmp, which may be memory, where a sync costs nothing.
-    with tempfile.TemporaryDirectory(dir=ROOT / "build") as folder:
-        traffic = Traffic(Path(folder), options.notes, options.seed)
-        results = [measure(options, store, traffic) for store in stores]
-
-    print(f"{options.notes:,} notes; median (range) of {options.rounds} rounds\n")
-    print("| Job | " + " | ".join(stores) + " |\n|---" + "|---" * len(stores) + "|")
-    for name in results[0]:
-        print(f"| {name} | " + " | ".join(spell(figures[name]) for figures in results) + " |")
+    with tempfile.TemporaryDirectory(prefix="bench-", dir=ROOT / "build") as scratch:
+        for name in options.suites or SUITES:
+            suite = importlib.import_module(f"{__package__}.{name}")
+            start = time.monotonic()
+            with tempfile.TemporaryDirectory(prefix=f"{name}-", dir=scratch) as folder:
+                markdown = suite.run(options, Path(folder))
+            print(f"\n## {name.capitalize()}\n\n{markdown.strip()}", flush=True)
+            progress(f"{name} took {time.monotonic() - start:.0f} s")
     return 0

@@ -1,15 +1,13 @@
 """The timed jobs. Each checks its answer, and records figures by name."""
 
-import collections
 import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from .report import Figures
 from .site import Site, run
 from .traffic import Traffic
-
-Figures = collections.defaultdict[str, list[float]]
 
 
 def seconds_of(job: Callable[[], object]) -> float:
@@ -27,28 +25,30 @@ def ingest(site: Site, traffic: Traffic, figures: Figures) -> None:
     configs = [site.agent_config(number) for number in range(len(traffic.parts))]
     spooling = seconds_of(lambda: [run("notetrail-agent", "-c", config, "submit", part)
                                    for config, part in zip(configs, traffic.parts)])
-    figures["Spooling CSV, one agent (notes/s)"].append(traffic.notes / spooling)
+    figures.add("Spooling CSV, one agent (notes/s)", traffic.notes / spooling)
     with ThreadPoolExecutor(len(configs)) as agents:
         flushing = seconds_of(lambda: list(
             agents.map(lambda config: run("notetrail-agent", "-c", config, "flush"), configs)))
-    figures["Ingest from filled spools (notes/s)"].append(traffic.notes / flushing)
+    figures.add("Ingest from filled spools (notes/s)", traffic.notes / flushing)
 
 
 def bulk_import(site: Site, traffic: Traffic, figures: Figures) -> None:
     seconds = seconds_of(lambda: site.cli("import", *traffic.parts))
-    figures["Import of CSV (notes/s)"].append(traffic.notes / seconds)
+    figures.add("Import of CSV (notes/s)", traffic.notes / seconds)
 
 
 def trace(site: Site, traffic: Traffic, figures: Figures) -> None:
     times_ms = []
-    for serial in traffic.serials(1000):
+    serials = traffic.serials(1000)
+    sightings = traffic.sightings_of(serials)
+    for serial in serials:
         start = time.perf_counter()
         rows = site.get(f"/v1/trace?serial={serial}")
         times_ms.append((time.perf_counter() - start) * 1000)
-        check(f"trace {serial}", rows.count(b'"exact"'), traffic.sightings[serial])
-    figures["Trace over HTTP, median (ms)"].append(statistics.median(times_ms))
-    figures["Trace over HTTP, p99 (ms)"].append(statistics.quantiles(times_ms, n=100)[-1])
-    figures["Trace with the CLI (ms)"].append(1000 * statistics.median(
+        check(f"trace {serial}", rows.count(b'"exact"'), sightings[serial])
+    figures.add("Trace over HTTP, median (ms)", statistics.median(times_ms))
+    figures.add("Trace over HTTP, p99 (ms)", statistics.quantiles(times_ms, n=100)[-1])
+    figures.add("Trace with the CLI (ms)", 1000 * statistics.median(
         seconds_of(lambda: site.cli("trace", serial)) for serial in traffic.serials(20)))
 
 
@@ -57,4 +57,4 @@ def lookup(site: Site, traffic: Traffic, figures: Figures, count: int) -> None:
     output = traffic.folder / "answer.csv"
     seconds = seconds_of(lambda: site.cli("lookup", path, "--format", "csv", output=output))
     check(f"lookup of {count}", output.read_bytes().count(b"\n") - 1, rows)
-    figures[f"Lookup of {count:,} serials (serials/s)"].append(count / seconds)
+    figures.add(f"Lookup of {count:,} serials (serials/s)", count / seconds)

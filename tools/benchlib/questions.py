@@ -1,13 +1,20 @@
 """Times each question that staff and auditors ask, through the CLI, on a filled store."""
 
+import argparse
 import csv
 import datetime
+import shutil
 import time
 from collections.abc import Callable
+from pathlib import Path
 
-from .jobs import Figures, check, seconds_of
-from .site import Argument, Site
+from . import jobs, site as programs
+from .jobs import check, seconds_of
+from .report import OURS, Figures, spell, table
+from .site import ROOT, Argument, Site
 from .traffic import Traffic
+
+FULL_SIZE = 1_000_000
 
 
 def first_payout(traffic: Traffic) -> dict[str, str]:
@@ -21,7 +28,7 @@ def timer(site: Site, figures: Figures) -> Callable[..., None]:
     def ask(name: str, expected: str, *arguments: Argument) -> None:
         start = time.perf_counter()
         answer = site.cli(*arguments, "--format", "csv")
-        figures[f"{name} (ms)"].append((time.perf_counter() - start) * 1000)
+        figures.add(f"{name} (ms)", (time.perf_counter() - start) * 1000)
         check(f"{name}: finding {expected}", expected in answer, True)
 
     return ask
@@ -47,7 +54,7 @@ def ask_all(site: Site, traffic: Traffic, figures: Figures) -> None:
         str(day + datetime.timedelta(days=29)))
     ask("Statistics by device and day", device, "statistics", "--by", "device")
     ask("Clones in all history", "serial", "clones")
-    figures["Dispute check, opening a case (ms)"].append(1000 * seconds_of(lambda: site.cli(
+    figures.add("Dispute check, opening a case (ms)", 1000 * seconds_of(lambda: site.cli(
         "dispute", serial, "--device", device, "--from", payout["time"], "--to", payout["time"],
         "--card", payout["account"][-4:])))
 
@@ -57,8 +64,46 @@ def watch(site: Site, traffic: Traffic, figures: Figures) -> None:
     path, _ = traffic.serial_list(10_000)
     start = time.perf_counter()
     site.cli("watchlists", "add", "bench", "--file", path)
-    figures["Adding a watchlist of 10,000 (ms)"].append((time.perf_counter() - start) * 1000)
+    figures.add("Adding a watchlist of 10,000 (ms)", (time.perf_counter() - start) * 1000)
     while not site.get("/v1/alerts?limit=1"):
         check("an alert within a minute", time.perf_counter() - start < 60, True)
         time.sleep(0.02)
-    figures["Until its first alert from history (ms)"].append((time.perf_counter() - start) * 1000)
+    figures.add("Until its first alert from history (ms)", (time.perf_counter() - start) * 1000)
+
+
+def run_rounds(options: argparse.Namespace, folder: Path, store: str, traffic: Traffic) -> Figures:
+    figures = Figures()
+    for number in range(options.rounds):
+        for load in (jobs.bulk_import, jobs.ingest):
+            site = Site(folder / "site", options.port, store, options.row_key,
+                        f"{load.__name__}{number}")
+            with site.running():
+                load(site, traffic, figures)
+                if load is jobs.ingest:
+                    jobs.trace(site, traffic, figures)
+                    jobs.lookup(site, traffic, figures, 10_000)
+                    jobs.lookup(site, traffic, figures, min(1_000_000, traffic.notes))
+                    ask_all(site, traffic, figures)
+                    watch(site, traffic, figures)
+            shutil.rmtree(site.folder)
+    return figures
+
+
+def measure(options: argparse.Namespace, folder: Path, store: str, traffic: Traffic) -> Figures:
+    if store == "embedded":
+        return run_rounds(options, folder, store, traffic)
+    home = Site(folder / "cluster", options.port, store, options.row_key, "unused")
+    programs.run(ROOT / "tools" / "cluster", "start", home.folder)
+    try:
+        return run_rounds(options, folder, store, traffic)
+    finally:
+        programs.run(ROOT / "tools" / "cluster", "stop", home.folder)
+
+
+def run(options: argparse.Namespace, folder: Path) -> str:
+    traffic = Traffic.shared(folder, options.notes or FULL_SIZE, options.seed)
+    stores = [options.store] if options.store else ["embedded", "hbase"]
+    results = [measure(options, folder, store, traffic).jobs for store in stores]
+    rows = ([job, *(spell(jobs_of[job][OURS]) for jobs_of in results)] for job in results[0])
+    return (f"{traffic.notes:,} notes; median (range) of {options.rounds} rounds.\n\n"
+            + table(["Job", *stores], rows))

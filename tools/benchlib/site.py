@@ -2,13 +2,14 @@
 
 import contextlib
 import http.client
+import os
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BIN = ROOT / "build" / "bin"
+BIN = Path(os.environ.get("NOTETRAIL_BIN", ROOT / "build" / "bin")).resolve()
 
 Argument = str | int | Path
 

@@ -16,6 +16,6 @@ sources -name '*.c' |
     xargs -P "$(nproc)" -n 8 clang-tidy -p build --quiet 2> >(grep -v 'warnings generated' >&2)
 scripts_for bash | xargs shellcheck
 { sources -name '*.py' && scripts_for python3; } | xargs /usr/bin/python3 -m flake8
-/usr/bin/python3 -m mypy tools/*lib/*.py
+/usr/bin/python3 -m mypy tools/?*lib
 npm ci --silent --no-audit --no-fund
 npx --no eslint sink/page
