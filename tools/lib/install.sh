@@ -11,6 +11,7 @@ packages_of() {
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
             libexpat1-dev libjs-chart.js libinih-dev libzip-dev
         ;;
+    bench) echo python3-matplotlib python3-thrift python3-xxhash ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
