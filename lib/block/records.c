@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
+#include "lib/note/short_text.h"
 
 /* Bits of a record's change mask. Text n is CHANGED_TEXT << n. Like data lies together in streams,
  * which is what lets it compress. */
@@ -31,10 +32,21 @@ typedef struct {
     gsize at, len;
 } Span;
 
+/* The last record's fields, but for its texts. */
+typedef struct {
+    NtSerial serial;
+    gint64 time_ms;
+    gint16 offset_minutes;
+    guint8 event, verdict, outcome, image_format;
+    guint16 supplied;
+    guint32 ordinal;
+    gsize image_len;
+} Last;
+
 struct NtPacker {
     GString *stream[STREAMS];
     guint count;
-    NtRecord last; /* its slices are stale */
+    Last last;
     Span last_text[NT_TEXTS], last_vendor;
 };
 
@@ -53,12 +65,17 @@ void nt_packer_free(NtPacker *packer)
     g_free(packer);
 }
 
-static gboolean put_if_changed(GString *texts, Span *last, NtSlice text)
+static Span put_text(GString *texts, NtSlice text)
 {
-    if (nt_slice_equal(text, nt_slice(texts->str + last->at, last->len)))
-        return FALSE;
     nt_put_sized(texts, text);
-    *last = (Span){texts->len - text.len, text.len};
+    return (Span){texts->len - text.len, text.len};
+}
+
+G_ALWAYS_INLINE static inline gboolean put_if_changed(GString *texts, Span *last, NtSlice text)
+{
+    if (nt_short_equal(text, nt_slice(texts->str + last->at, last->len)))
+        return FALSE;
+    *last = put_text(texts, text);
     return TRUE;
 }
 
@@ -73,7 +90,7 @@ static void put_serial(GString *serials, const NtSerial *last, const NtSerial *s
 
 void nt_packer_add(NtPacker *packer, const NtRecord *record)
 {
-    const NtRecord *last = &packer->last;
+    const Last *last = &packer->last;
     GString *changes = packer->stream[CHANGES], *texts = packer->stream[TEXTS];
 
     guint32 mask = 0;
@@ -84,12 +101,13 @@ void nt_packer_add(NtPacker *packer, const NtRecord *record)
         mask |= CHANGED_KIND;
     if (record->ordinal != last->ordinal)
         mask |= CHANGED_ORDINAL;
-    if (record->image_format != last->image_format || record->image.len != last->image.len)
+    if (record->image_format != last->image_format || record->image.len != last->image_len)
         mask |= CHANGED_IMAGE_SHAPE;
     if (record->offset_minutes != last->offset_minutes)
         mask |= CHANGED_OFFSET;
     if (put_if_changed(texts, &packer->last_vendor, record->vendor))
         mask |= CHANGED_VENDOR;
+#pragma GCC unroll 12
     for (guint field = 0; field < NT_TEXTS; field++)
         if (put_if_changed(texts, &packer->last_text[field], record->text[field]))
             mask |= CHANGED_TEXT << field;
@@ -114,7 +132,10 @@ void nt_packer_add(NtPacker *packer, const NtRecord *record)
     put_serial(packer->stream[SERIALS], &last->serial, &record->serial);
     nt_put_slice(packer->stream[IMAGES], record->image);
 
-    packer->last = *record;
+    packer->last =
+        (Last){record->serial,  record->time_ms,  record->offset_minutes, record->event,
+               record->verdict, record->outcome,  record->image_format,   record->supplied,
+               record->ordinal, record->image.len};
     packer->count++;
 }
 

@@ -1,5 +1,7 @@
 #include "lib/note/record.h"
 
+#include "lib/note/short_text.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -29,13 +31,12 @@ NtFingerprint nt_record_fingerprint(const NtRecord *record)
     own.outcome = record->outcome;
 
     guint8 *end = own.texts;
+#pragma GCC unroll 12
     for (guint field = 0; field < NT_TEXTS; field++) {
         NtSlice text = record->text[field];
         gsize len = record->supplied & 1U << field ? 0 : MIN(text.len, NT_TEXT_BYTES_MAX);
         own.lengths[field] = (guint8)len;
-        if (len)
-            memmove(end, text.data, len);
-        end += len;
+        end = nt_short_copy(end, nt_slice(text.data, len));
     }
     XXH128_hash_t hash = XXH3_128bits(&own, (size_t)(end - (guint8 *)&own));
     return (NtFingerprint){hash.low64, hash.high64};

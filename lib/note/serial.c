@@ -12,22 +12,28 @@ enum {
     SMALL_IO_CODE = 0xB8,
 };
 
+#define DIGITS '0', '1', '2', '3', '4', '5', '6', '7', '8', '9'
+#define LETTERS                                                                                    \
+    'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H', 'I', 'J', 'K', 'L', 'M', 'N', 'O', 'P', 'Q', 'R', 'S', \
+        'T', 'U', 'V', 'W', 'X', 'Y', 'Z'
+
+/* What each ASCII character stands for in a serial, or 0. */
+static const guint8 ascii_codes[256] = {
+    ['*'] = '*',    ['?'] = NT_SERIAL_UNREAD, ['_'] = NT_SERIAL_UNREAD,
+    ['0'] = DIGITS, ['A'] = LETTERS,          ['a'] = LETTERS,
+};
+
 gboolean nt_serial_char_valid(guint8 character)
 {
-    return (character >= '0' && character <= '9') || (character >= 'A' && character <= 'Z') ||
-           character == '*' || character == NT_SERIAL_UNREAD || character >= CYRILLIC_FIRST_CODE ||
+    return (character && ascii_codes[character] == character) || character >= CYRILLIC_FIRST_CODE ||
            character == CAPITAL_IO_CODE || character == SMALL_IO_CODE;
 }
 
 /* 0 for a character outside the alphabet. */
 static guint8 code_of(gunichar character)
 {
-    if (character == '_')
-        return NT_SERIAL_UNREAD;
-    if (character < 0x80) {
-        guint8 capital = character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character;
-        return nt_serial_char_valid(capital) ? capital : 0;
-    }
+    if (character < 0x80)
+        return ascii_codes[character];
     if (character >= CYRILLIC_FIRST && character <= CYRILLIC_LAST)
         return character - CYRILLIC_FIRST + CYRILLIC_FIRST_CODE;
     if (character == 0x2605 || character == 0x2606) /* the star as it is printed */
@@ -74,7 +80,7 @@ gboolean nt_serial_parse(NtSlice text, NtSerial *serial, GError **error)
         return nt_fail(error, NT_ERROR_INVALID, "the serial is empty");
     *serial = (NtSerial){0};
     for (gsize i = 0; i < text.len; i++) {
-        guint8 code = text.data[i] < 0x80 ? code_of(text.data[i]) : 0;
+        guint8 code = ascii_codes[text.data[i]];
         if (!code || i == NT_SERIAL_MAX)
             return parse_any_spelling(text, serial, error);
         serial->chars[i] = code;

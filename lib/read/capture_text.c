@@ -3,6 +3,7 @@
 #include "lib/read/fields.h"
 #include "lib/read/json_lines.h"
 #include "lib/read/likeness.h"
+#include "lib/read/pattern_row.h"
 #include "lib/read/reading.h"
 
 #define LINE "line %" G_GUINT64_FORMAT
@@ -12,6 +13,7 @@
 typedef struct {
     NtReading *reading;
     NtSplitter *rows;
+    NtPatternRow *pattern;
     GPtrArray *titles; /* the lines above the header */
     NtChosen chosen;
     NtHeader header;
@@ -115,16 +117,6 @@ static gboolean find_header(Table *table, NtLine *line, GError **error)
                            "columns with " NT_COLUMN_ADVICE("FIELD"));
 }
 
-/* Undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
-static inline NtSlice unguarded(NtSlice cell)
-{
-    if (cell.len > 1 && cell.data[0] == '\'' && strchr("=+-@", cell.data[1]))
-        return nt_slice(cell.data + 1, cell.len - 1);
-    if (cell.len > 1 && cell.data[0] == '=')
-        return nt_cell_without_text_marks(cell);
-    return cell;
-}
-
 static const char *shape_fault(const NtRow *row, const NtHeader *header)
 {
     if (row->fault)
@@ -140,7 +132,8 @@ static inline void pick_cells(const NtRow *row, const NtHeader *header, NtSlice 
 {
     for (int i = 0; i < NT_COLUMNS; i++) {
         guint position = (guint)header->position[i];
-        cells[i] = position < row->count ? unguarded(row->cells[position]) : nt_slice(NULL, 0);
+        cells[i] =
+            position < row->count ? nt_cell_unguarded(row->cells[position]) : nt_slice(NULL, 0);
     }
 }
 
@@ -226,8 +219,10 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
                                ? nt_fields_read(table->fields, cells, &culprit, &cause)
                                : NULL;
         table->has_records |= record != NULL;
-        if (record)
+        if (record) {
+            nt_pattern_row_set(table->pattern, line->text, row, header);
             return nt_reading_take(table->reading, record, error);
+        }
         if (is_footer(row, cells))
             return TRUE;
     }
@@ -243,11 +238,25 @@ static gboolean read_row(Table *table, const NtLine *line, const NtRow *row, GEr
     return TRUE;
 }
 
+/* NULL leaves the line, and any fault in it, to read_row(). */
+static NtRecord *read_like_pattern(Table *table, const NtLine *line)
+{
+    guint32 changed;
+    const NtSlice *cells = nt_pattern_row_match(table->pattern, line, &changed);
+    NtRecord *record = cells && !nt_fields_say_not_found(cells)
+                           ? nt_fields_read_changes(table->fields, cells, changed)
+                           : NULL;
+    if (!record)
+        nt_pattern_row_forget(table->pattern);
+    return record;
+}
+
 gboolean nt_read_capture_table(NtReading *reading, GError **error)
 {
     g_autoptr(NtSplitter) rows = nt_splitter_new();
     g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
-    Table table = {.reading = reading, .rows = rows, .titles = titles};
+    g_autoptr(NtPatternRow) pattern = nt_pattern_row_new();
+    Table table = {.reading = reading, .rows = rows, .pattern = pattern, .titles = titles};
     if (reading->input->sheet)
         nt_splitter_expect_sheet(rows);
     NtLine line;
@@ -256,6 +265,11 @@ gboolean nt_read_capture_table(NtReading *reading, GError **error)
     for (gboolean has_line = table.header.is_data;
          ok && table.fields && (has_line || nt_input_line(reading->input, &line));
          has_line = FALSE) {
+        NtRecord *record = read_like_pattern(&table, &line);
+        if (record) {
+            ok = nt_reading_take(reading, record, error);
+            continue;
+        }
         NtRow row = nt_splitter_split(rows, &line, table.header.separator, reading->input);
         if (row.filled == 0 && !row.fault)
             continue;

@@ -11,8 +11,7 @@ typedef struct {
     /* The writer may not have finished. A last record that may be incomplete is then left unread
      * and shows in `unfinished`; a head that stops short, or a stale FSN count, is no fault. */
     gboolean may_grow;
-    /* How many distinct records stream straight through, at about 32 bytes of memory each. The
-     * rest wait in a temporary file until the input ends. 0 gives NT_ORDINALS_IN_MEMORY. */
+    /* How many distinct records are counted in memory (ordinals.h); 0: NT_ORDINALS_IN_MEMORY. */
     gsize distinct_in_memory;
     const char *encoding;       /* of text files, as iconv names it; NULL: UTF-8 */
     const char *const *columns; /* "FIELD=HEADER" or "FIELD=NUMBER", NULL-terminated; optional */

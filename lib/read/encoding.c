@@ -30,14 +30,6 @@ gboolean nt_encoding_check(const char *encoding, GError **error)
     return open_converter(encoding, &converter, error) && g_iconv_close(converter) == 0;
 }
 
-static guint64 count_lines(const char *text, gsize len)
-{
-    guint64 lines = 0;
-    for (const char *at = text; (at = memchr(at, '\n', len - (at - text))); at++)
-        lines++;
-    return lines;
-}
-
 static gboolean check_stream(FILE *file, GError **error)
 {
     return !ferror(file) ||
@@ -69,7 +61,7 @@ gboolean nt_encoding_expect_utf8(FILE *file, GError **error)
     guint64 line = 1;
     for (gsize left = 0, got; (got = fread(chunk + left, 1, CHUNK_BYTES - left, file));) {
         gsize valid = valid_length(chunk, left + got);
-        line += count_lines(chunk, valid);
+        line += nt_count_byte(nt_slice(chunk, valid), '\n');
         left += got - valid;
         if (left && (left >= CHARACTER_BYTES_MAX ||
                      g_utf8_get_char_validated(chunk + valid, (gssize)left) != (gunichar)-2))
@@ -92,7 +84,7 @@ static gboolean convert(GIConv converter, const char *encoding, FILE *file, FILE
         char *in = chunk, *out = converted;
         left += got;
         fault = g_iconv(converter, &in, &left, &out, &room) == (gsize)-1 ? errno : 0;
-        line += count_lines(converted, out - converted);
+        line += nt_count_byte(nt_slice(converted, out - converted), '\n');
         if (fault == EILSEQ)
             return refuse(line, encoding, error);
         (void)fwrite(converted, 1, out - converted, text);

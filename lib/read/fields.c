@@ -2,12 +2,19 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
+#include "lib/note/short_text.h"
 #include "lib/read/dates.h"
 #include "lib/read/numbers.h"
 
 #define SCIENTIFIC                                                                                 \
     "a spreadsheet has turned it into a number like 1.23E+09; format the column as text and "      \
     "enter it again"
+
+enum {
+    TEXT_COLUMNS = (1 << NT_TEXTS) - 1,
+    TIME_COLUMNS = 1 << NT_COLUMN_TIME | 1 << NT_COLUMN_DATE,
+    CHOICE_COLUMNS = 1 << NT_COLUMN_EVENT | 1 << NT_COLUMN_VERDICT | 1 << NT_COLUMN_OUTCOME,
+};
 
 /* Most cells repeat the one above, and then the record's field is simply left as it is. */
 typedef struct {
@@ -96,12 +103,23 @@ static gboolean undress(const NtFields *fields, NtText field, NtSlice *text, GSt
     return TRUE;
 }
 
+/* Such as 100 or 2015. These change from note to note, and are in normal form already. */
+static gboolean is_small_number(NtSlice text)
+{
+    gsize digits = 0;
+    while (digits < text.len && (guint)(text.data[digits] - '0') < 10)
+        digits++;
+    return digits == text.len && digits >= 1 && digits <= 4 && text.data[0] != '0';
+}
+
 static gboolean read_text(NtFields *fields, NtText field, NtSlice text, GError **error)
 {
     NtSlice *out = &fields->record.text[field];
     LastCell *last = &fields->last[field];
-    if (!undress(fields, field, &text, last->number, error) ||
-        !nt_text_normalise(field, text, last->scratch, out, error))
+    if ((field == NT_TEXT_VALUE || field == NT_TEXT_EDITION) && is_small_number(text))
+        *out = text;
+    else if (!undress(fields, field, &text, last->number, error) ||
+             !nt_text_normalise(field, text, last->scratch, out, error))
         return FALSE;
     if (field == NT_TEXT_DEVICE && out->len == 0)
         *out = fields->default_device;
@@ -154,10 +172,11 @@ static gboolean read_changed(NtFields *fields, NtColumn column, NtSlice cell, GE
     }
 }
 
-static inline gboolean read_cell(NtFields *fields, NtColumn column, NtSlice cell, GError **error)
+G_ALWAYS_INLINE static inline gboolean read_cell(NtFields *fields, NtColumn column, NtSlice cell,
+                                                 GError **error)
 {
     const LastCell *last = &fields->last[column];
-    return (last->valid && nt_slice_equal(cell, nt_slice_of_buffer(last->raw))) ||
+    return (last->valid && nt_short_equal(cell, nt_slice_of_buffer(last->raw))) ||
            read_changed(fields, column, cell, error);
 }
 
@@ -195,23 +214,45 @@ static NtSlice whole_time(NtFields *fields, NtSlice date, NtSlice time)
     return nt_slice_of_buffer(fields->joined_time);
 }
 
-NtRecord *nt_fields_read(NtFields *fields, const NtSlice cells[NT_COLUMNS], NtColumn *culprit,
-                         GError **error)
+static inline gboolean read_cells(NtFields *fields, const NtSlice cells[NT_COLUMNS],
+                                  guint32 columns, NtColumn *culprit, GError **error)
 {
-    for (NtColumn column = NT_COLUMN_EVENT; column <= NT_COLUMN_OUTCOME; column++)
-        if (!read_cell(fields, *culprit = column, cells[column], error))
-            return NULL;
+    for (; columns; columns &= columns - 1) {
+        *culprit = __builtin_ctz(columns);
+        if (!read_cell(fields, *culprit, cells[*culprit], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static NtRecord *read_columns(NtFields *fields, const NtSlice cells[NT_COLUMNS], guint32 columns,
+                              NtColumn *culprit, GError **error)
+{
+    if (!read_cells(fields, cells, columns & CHOICE_COLUMNS, culprit, error))
+        return NULL;
     *culprit = NT_COLUMN_SERIAL;
     if (!read_serial(&fields->record, cells[NT_COLUMN_SERIAL], error))
         return NULL;
-    NtSlice time = whole_time(fields, cells[NT_COLUMN_DATE], cells[NT_COLUMN_TIME]);
-    if (!read_cell(fields, *culprit = NT_COLUMN_TIME, time, error))
+    if (columns & TIME_COLUMNS &&
+        !read_cell(fields, *culprit = NT_COLUMN_TIME,
+                   whole_time(fields, cells[NT_COLUMN_DATE], cells[NT_COLUMN_TIME]), error))
         return NULL;
-    for (NtColumn column = 0; (int)column < NT_TEXTS; column++)
-        if (!read_cell(fields, *culprit = column, cells[column], error))
-            return NULL;
+    if (!read_cells(fields, cells, columns & TEXT_COLUMNS, culprit, error))
+        return NULL;
     fields->record.supplied = cells[NT_COLUMN_EVENT].len ? 0 : NT_SUPPLIED_EVENT;
     return &fields->record;
+}
+
+NtRecord *nt_fields_read(NtFields *fields, const NtSlice cells[NT_COLUMNS], NtColumn *culprit,
+                         GError **error)
+{
+    return read_columns(fields, cells, G_MAXUINT32, culprit, error);
+}
+
+NtRecord *nt_fields_read_changes(NtFields *fields, const NtSlice cells[NT_COLUMNS], guint32 changed)
+{
+    NtColumn culprit;
+    return read_columns(fields, cells, changed, &culprit, NULL);
 }
 
 gboolean nt_fields_say_not_found(const NtSlice cells[NT_COLUMNS])

@@ -16,5 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtFields, nt_fields_free)
 NtRecord *nt_fields_read(NtFields *fields, const NtSlice cells[NT_COLUMNS], NtColumn *culprit,
                          GError **error);
 
+/* The same after a success, where only the columns in `changed` (1 << column) may differ. */
+NtRecord *nt_fields_read_changes(NtFields *fields, const NtSlice cells[NT_COLUMNS],
+                                 guint32 changed);
+
 /* Whether this is the row that `lookup` prints for a serial with no sighting. */
 gboolean nt_fields_say_not_found(const NtSlice cells[NT_COLUMNS]);

@@ -92,6 +92,8 @@ gsize nt_fsn_vendor_bytes(NtFsnLayout layout, const NtRecord *record, const guin
     guint64 map = 0;
     gsize len = 1 + UNIT_MAP_BYTES;
     for (guint at = 0, end = nt_fsn_shapes[layout].fields_bytes; at < end; at += 2) {
+        while (at + 8 < end && memcmp(plain + at, fields + at, 8) == 0)
+            at += 8;
         if (memcmp(plain + at, fields + at, 2) != 0) {
             map |= G_GUINT64_CONSTANT(1) << at / 2;
             memcpy(out + len, fields + at, 2);

@@ -9,6 +9,7 @@
 
 enum {
     BUFFER_BYTES = 2 * NT_INPUT_WINDOW_BYTES,
+    STEP_BYTES = 64, /* a loop of fixed length is one that the compiler vectorises */
 };
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -33,7 +34,7 @@ static void refill(NtInput *input)
     memmove(input->buffer, input->buffer + input->at, input->end - input->at);
     input->buffer_offset += input->at;
     input->end -= input->at;
-    input->at = input->line_feed = 0;
+    input->at = input->line_feed = input->plain_end = 0;
     while (input->end < BUFFER_BYTES && !input->drained) {
         errno = 0;
         input->end += fread(input->buffer + input->end, 1, BUFFER_BYTES - input->end, input->file);
@@ -76,20 +77,41 @@ static gsize distance_to_line_end(NtInput *input)
     return carriage_return ? (gsize)(carriage_return - start) : input->line_feed - input->at;
 }
 
-const char *nt_text_fault(NtSlice text)
+/* How far it is surely plain ASCII, which nearly everything is. */
+static gsize plain_length(NtSlice text)
 {
-    /* Words of plain ASCII, which is nearly everything, need no closer look. */
-    const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101);
     gsize plain = 0;
-    for (guint64 word; plain + sizeof word <= text.len; plain += sizeof word) {
-        memcpy(&word, text.data + plain, sizeof word);
-        if ((word | (word - ones)) & ones << 7)
+    for (; plain + STEP_BYTES <= text.len; plain += STEP_BYTES) {
+        guint8 bits = 0;
+        for (gsize i = 0; i < STEP_BYTES; i++)
+            bits |= text.data[plain + i] | (guint8)(text.data[plain + i] - 1);
+        if (bits & 0x80)
             break;
     }
+    return plain;
+}
+
+const char *nt_text_fault(NtSlice text)
+{
+    gsize plain = plain_length(text);
     if (plain == text.len ||
         g_utf8_validate_len((const char *)text.data + plain, text.len - plain, NULL))
         return NULL;
     return memchr(text.data, 0, text.len) ? "it holds a zero byte, so " NOT_UTF8 : NOT_UTF8;
+}
+
+gsize nt_count_byte(NtSlice text, guint8 byte)
+{
+    gsize count = 0, at = 0;
+    for (; at + STEP_BYTES <= text.len; at += STEP_BYTES) {
+        guint8 in_step = 0;
+        for (gsize i = 0; i < STEP_BYTES; i++)
+            in_step += text.data[at + i] == byte;
+        count += in_step;
+    }
+    for (; at < text.len; at++)
+        count += text.data[at] == byte;
+    return count;
 }
 
 gboolean nt_input_line(NtInput *input, NtLine *line)
@@ -107,6 +129,9 @@ gboolean nt_input_line(NtInput *input, NtLine *line)
     line->ended = len < ahead.len;
     if (!line->ended && input->read_errno)
         return FALSE;
+    if (input->plain_end <= input->at + len)
+        input->plain_end = input->at + plain_length(ahead);
+    gboolean is_plain = input->at + len <= input->plain_end;
     gboolean pair = len + 1 < ahead.len && ahead.data[len] == '\r' && ahead.data[len + 1] == '\n';
     nt_input_skip(input, len + line->ended + pair);
     if (line->over_limit) {
@@ -119,7 +144,7 @@ gboolean nt_input_line(NtInput *input, NtLine *line)
         continue;
     if (!line->ended && line->text.len && line->text.data[line->text.len - 1] == 0x1A)
         line->text.len--;
-    line->fault = nt_text_fault(line->text);
+    line->fault = is_plain ? NULL : nt_text_fault(line->text);
     return TRUE;
 }
 
@@ -138,7 +163,7 @@ gboolean nt_input_rewind_scratch(FILE *scratch, GError **error)
 
 static void restart(NtInput *input)
 {
-    input->at = input->end = input->line_feed = 0;
+    input->at = input->end = input->line_feed = input->plain_end = 0;
     input->buffer_offset = 0;
     input->drained = FALSE;
 }

@@ -27,7 +27,7 @@ typedef struct {
     const char *encoding;
     gboolean is_proven_text;
     guint8 *buffer;
-    gsize at, end, line_feed;
+    gsize at, end, line_feed, plain_end;
     guint64 buffer_offset;
     gboolean drained;
     int read_errno;
@@ -77,6 +77,8 @@ static inline const char *nt_input_line_word(const NtInput *input)
 
 /* Why `text` is not UTF-8 text, or NULL. */
 const char *nt_text_fault(NtSlice text);
+
+gsize nt_count_byte(NtSlice text, guint8 byte);
 
 /* Without ASCII white space at either end. */
 static inline NtSlice nt_trimmed(NtSlice text)

@@ -1,12 +1,13 @@
 /* Gives each record the exact count of identical records before it, in bounded memory.
- * Records pass straight through until the table of fingerprints is full. Later ones wait in an
- * unlinked temporary file, and follow in order from nt_ordinals_finish(). */
+ * Records pass straight through while they fit it, and after that while each device's are roughly
+ * in order of time. The rest wait in an unlinked temporary file, and follow in order from
+ * nt_ordinals_finish(). */
 #pragma once
 
 #include "lib/note/record.h"
 
 enum {
-    NT_ORDINALS_IN_MEMORY = 3 << 16, /* a table of 4 MiB */
+    NT_ORDINALS_IN_MEMORY = 3 << 16, /* two tallies of 2 MiB */
 };
 
 typedef struct NtOrdinals NtOrdinals;

@@ -46,29 +46,65 @@ NtCellKind nt_splitter_cell_kind(const NtSplitter *splitter, NtSlice cell)
     return cell.data[cell.len + 1] == NT_SHEET_NO_VALUE[1] ? NT_CELL_NO_VALUE : NT_CELL_NUMBER;
 }
 
-static inline void add_cell(NtSplitter *splitter, NtSlice cell)
+static inline void make_room(NtSplitter *splitter, gsize cells)
 {
-    if (G_UNLIKELY(splitter->count == splitter->capacity)) {
-        splitter->capacity = MAX(32, 2 * splitter->capacity);
+    if (G_UNLIKELY(cells > splitter->capacity)) {
+        splitter->capacity = 2 * cells;
         splitter->cells = g_renew(NtSlice, splitter->cells, splitter->capacity);
     }
-    splitter->cells[splitter->count++] = nt_trimmed(cell);
 }
 
-/* Most rows have no quotes, and their cells need no copy. */
-static void split_plain(NtSplitter *splitter, NtSlice text, char separator)
+/* Cuts at every separator, eight bytes a step. The cells need no copy, and are not yet trimmed. */
+static void cut(NtSplitter *splitter, NtSlice text, char separator)
 {
-    const guint8 *at = text.data, *end = text.data + text.len;
-    for (const guint8 *next; (next = memchr(at, separator, end - at)); at = next + 1)
-        add_cell(splitter, nt_slice(at, next - at));
-    add_cell(splitter, nt_slice(at, end - at));
+    const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101), low = 0x7F * ones;
+    make_room(splitter, text.len + 1);
+    NtSlice *cell = splitter->cells;
+    gsize start = 0, at = 0;
+    for (guint64 word; at + sizeof word <= text.len; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        word = GUINT64_FROM_LE(word) ^ (guint8)separator * ones;
+        for (guint64 found = ~(((word & low) + low) | word | low); found; found &= found - 1) {
+            gsize end = at + __builtin_ctzll(found) / 8;
+            *cell++ = nt_slice(text.data + start, end - start);
+            start = end + 1;
+        }
+    }
+    for (; at <= text.len; at++) {
+        if (at == text.len || text.data[at] == (guint8)separator) {
+            *cell++ = nt_slice(text.data + start, at - start);
+            start = at + 1;
+        }
+    }
+    splitter->count = cell - splitter->cells;
+}
+
+/* Takes the quotes off whole cells. FALSE if `text` has others, and so needs the parser. */
+static gboolean unwrap_cells(NtSplitter *splitter, NtSlice text)
+{
+    gsize quotes = nt_count_byte(text, '"');
+    for (NtSlice *cell = splitter->cells; cell < splitter->cells + splitter->count; cell++) {
+        if (cell->len >= 2 && cell->data[0] == '"' && cell->data[cell->len - 1] == '"') {
+            *cell = nt_slice(cell->data + 1, cell->len - 2);
+            quotes -= 2;
+        }
+    }
+    return quotes == 0;
+}
+
+static void trim_cells(NtSplitter *splitter)
+{
+    for (NtSlice *cell = splitter->cells, *end = cell + splitter->count; cell < end; cell++)
+        if (cell->len && (cell->data[0] <= ' ' || cell->data[cell->len - 1] <= ' '))
+            *cell = nt_trimmed(*cell);
 }
 
 static void on_cell(void *text, size_t len, void *user_data)
 {
     NtSplitter *splitter = user_data;
-    add_cell(splitter, nt_slice(text, len));
-    nt_put_slice(splitter->unquoted, splitter->cells[splitter->count - 1]);
+    make_room(splitter, splitter->count + 1);
+    splitter->cells[splitter->count++].len = len;
+    nt_put(splitter->unquoted, text, len);
 }
 
 static void on_row(int terminator G_GNUC_UNUSED, void *user_data)
@@ -143,12 +179,12 @@ NtRow nt_splitter_split(NtSplitter *splitter, const NtLine *line, char separator
     splitter->count = 0;
     if (row.fault)
         return row;
-    if (splitter->is_sheet)
-        split_plain(splitter, line->text, '\t');
-    else if (memchr(line->text.data, '"', line->text.len))
+    cut(splitter, line->text, splitter->is_sheet ? '\t' : separator);
+    row.lies_in_line = !splitter->is_sheet && (!memchr(line->text.data, '"', line->text.len) ||
+                                               unwrap_cells(splitter, line->text));
+    if (!splitter->is_sheet && !row.lies_in_line)
         split_quoted(splitter, line->text, separator, input, &row);
-    else
-        split_plain(splitter, line->text, separator);
+    trim_cells(splitter);
     row.cells = splitter->cells;
     row.count = row.filled = splitter->count;
     while (row.filled && row.cells[row.filled - 1].len == 0)

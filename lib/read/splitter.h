@@ -30,9 +30,10 @@ enum {
 typedef struct {
     const NtSlice *cells; /* trimmed; they live until the next split or the next line */
     guint count;
-    guint filled;      /* the count without the empty cells at the end */
-    const char *fault; /* why it cannot be read, or NULL */
-    gboolean ended;    /* its writer has finished it */
+    guint filled;          /* the count without the empty cells at the end */
+    const char *fault;     /* why it cannot be read, or NULL */
+    gboolean ended;        /* its writer has finished it */
+    gboolean lies_in_line; /* its cells are parts of a text file's line, with no quote in them */
 } NtRow;
 
 typedef struct NtSplitter NtSplitter;
@@ -52,6 +53,16 @@ NtRow nt_splitter_split(NtSplitter *splitter, const NtLine *line, char separator
 
 /* Without the marks that make a spreadsheet keep a cell as text: 'text and ="text". */
 NtSlice nt_cell_without_text_marks(NtSlice cell);
+
+/* Undoes the apostrophe that keeps a spreadsheet from running a cell as a formula. */
+static inline NtSlice nt_cell_unguarded(NtSlice cell)
+{
+    if (cell.len > 1 && G_UNLIKELY(cell.data[0] == '\'') && strchr("=+-@", cell.data[1]))
+        return nt_slice(cell.data + 1, cell.len - 1);
+    if (cell.len > 1 && G_UNLIKELY(cell.data[0] == '='))
+        return nt_cell_without_text_marks(cell);
+    return cell;
+}
 
 /* Whether a spreadsheet has made a number such as 1.23E+09 of it, and so lost digits. */
 gboolean nt_cell_is_scientific(NtSlice cell);
