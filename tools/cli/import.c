@@ -9,6 +9,7 @@
 #include "lib/read/options.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/read_options.h"
+#include "tools/cli/requests.h"
 
 enum {
     /* The more that wait at once, the larger the sorted groups that the store gets. */
@@ -26,15 +27,10 @@ typedef struct {
 
 static gboolean wait_until_running(Import *import, guint most, GError **error)
 {
-    while (nt_http_running(import->client->http) > most) {
-        g_autoptr(NtReply) reply = nt_client_wait(import->client, error);
-        if (!reply) {
-            g_prefix_error(error, "the import is incomplete, and is safe to run again: ");
-            import->sink_failed = TRUE;
-            return FALSE;
-        }
-    }
-    return TRUE;
+    import->sink_failed = !nt_requests_wait(import->client, most, NULL, error);
+    if (import->sink_failed)
+        g_prefix_error(error, "the import is incomplete, and is safe to run again: ");
+    return !import->sink_failed;
 }
 
 static gboolean send_payload(Import *import, GError **error)

@@ -4,7 +4,7 @@
 #include "lib/base/progress.h"
 #include "lib/base/scratch.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/listing.h"
+#include "tools/cli/requests.h"
 
 #include <errno.h>
 
@@ -19,17 +19,6 @@ typedef struct {
     FILE *registry_pages;
     GArray *registry_sizes;
 } Restore;
-
-static gboolean wait_until_running(Restore *restore, guint most, GError **error)
-{
-    while (nt_http_running(restore->client->http) > most) {
-        g_autoptr(NtReply) reply = nt_client_wait(restore->client, error);
-        if (!reply)
-            return FALSE;
-        nt_summary_add(restore->summary, reply);
-    }
-    return TRUE;
-}
 
 static gboolean scratch_fault(GError **error)
 {
@@ -46,7 +35,7 @@ static gboolean take_page(Restore *restore, GBytes *page, GError **error)
                scratch_fault(error);
     }
     nt_client_start(restore->client, "/v1/restore", NULL, page, NULL);
-    return wait_until_running(restore, PAGES_IN_FLIGHT - 1, error);
+    return nt_requests_wait(restore->client, PAGES_IN_FLIGHT - 1, restore->summary, error);
 }
 
 static gboolean restore_registry(Restore *restore, GError **error)
@@ -61,7 +50,7 @@ static gboolean restore_registry(Restore *restore, GError **error)
             fread(bytes, len, 1, restore->registry_pages) != 1)
             return scratch_fault(error);
         nt_client_start(restore->client, "/v1/restore", NULL, page, NULL);
-        if (!wait_until_running(restore, 0, error))
+        if (!nt_requests_wait(restore->client, 0, restore->summary, error))
             return FALSE;
     }
     return TRUE;
@@ -74,7 +63,8 @@ static gboolean restore_pages(Restore *restore, NtBackupFile *backup, GError **e
     for (;;) {
         g_autoptr(GBytes) page = nt_backup_read_page(backup, error);
         if (page && g_bytes_get_size(page) == 0)
-            return wait_until_running(restore, 0, error) && restore_registry(restore, error);
+            return nt_requests_wait(restore->client, 0, restore->summary, error) &&
+                   restore_registry(restore, error);
         if (!page || !take_page(restore, page, error))
             return FALSE;
         nt_progress_update(progress, backup->bytes, size);
