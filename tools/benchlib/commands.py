@@ -36,6 +36,9 @@ def parse(arguments: list[str]) -> argparse.Namespace:
                         help="of the jobs that fill a store, where they should be fewer")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--port", type=int, default=8570, help="the first of those used (8570)")
+    parser.add_argument("--peer", action="append", dest="peers",
+                        choices=["postgresql", "sqlite", "duckdb", "duckdb-keyed"],
+                        help="embedded: only this peer; may be repeated")
     parser.add_argument("--store", choices=["embedded", "hbase"], help="questions: only this one")
     parser.add_argument("--row-key", choices=["salted", "reversed"], default="salted")
     options = parser.parse_args(arguments)

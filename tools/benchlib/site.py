@@ -36,8 +36,16 @@ class Site:
         self.headers = {"Authorization": "Bearer " + (folder / "client.token").read_text().strip()}
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=600)
 
+    def reconnect(self) -> None:
+        """The sink closes a connection that has been idle for long."""
+        self.connection.close()
+        self.get("/healthz")
+
     def get(self, path: str) -> bytes:
-        self.connection.request("GET", path, headers=self.headers)
+        return self.ask("GET", path)
+
+    def ask(self, method: str, path: str, content: bytes | None = None) -> bytes:
+        self.connection.request(method, path, content, self.headers)
         response = self.connection.getresponse()
         body = response.read()
         if response.status != 200:

@@ -11,14 +11,14 @@ packages_of() {
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
             libexpat1-dev libjs-chart.js libinih-dev libzip-dev
         ;;
-    bench) echo python3-matplotlib python3-thrift python3-xxhash ;;
+    bench) echo postgresql python3-matplotlib python3-thrift python3-venv python3-xxhash sqlite3 ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
         echo chromium chromium-driver fonts-wqy-microhei python3-jsonschema python3-selenium
         command -v npm >/dev/null || echo npm
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
-            python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck time
+            python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck sqlite3 time
         ;;
     *)
         echo "install.sh: unknown group $1" >&2
