@@ -6,7 +6,7 @@ accelerator decodes the replies. Give each thread a Gateway of its own."""
 import contextlib
 import socket
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from thrift.protocol.TCompactProtocol import TCompactProtocolAccelerated
@@ -18,6 +18,7 @@ I32, BINARY, LIST, STRUCT = 5, 8, 9, 12
 STOP = b"\x00"
 
 FSYNC_WAL = 4
+PREAD = 3
 ROW_INDEX_V1 = 7
 BLOCK_BYTES = 16 * 1024
 
@@ -93,21 +94,34 @@ def get_multiple(table: str, rows: Sequence[bytes]) -> bytes:
     return _call("getMultiple") + _binary(1, table.encode()) + _structs(1, gets) + STOP
 
 
-def scan(table: str, start: bytes = b"", stop: bytes = b"", *, limit: int,
-         row_filter: bytes = b"") -> bytes:
-    """Rows from `start` up to `stop`, or the end. `row_filter` is HBase's protobuf Filter.
+def scan(table: str, start: bytes = b"", stop: bytes = b"", *, limit: int, family: bytes = b"",
+         filter_text: bytes = b"", row_filter: bytes = b"") -> bytes:
+    """Rows from `start` up to `stop`, or the end, in one family or all, read as the sink does.
 
+    `filter_text` is in HBase's filter language, and `row_filter` is its protobuf Filter.
     The gateway reserves memory for `limit` rows, and a huge one ends it."""
-    fields = _binary(1, start) + _binary(1, stop) + _i32(2, limit) + _i32(11, limit)
+    columns = [_binary(1, family) + STOP] if family else []
+    fields = _binary(1, start) + _binary(1, stop) + _structs(1, columns) + _i32(1, limit)
+    fields += _binary(3, filter_text) + _i32(7, PREAD) if filter_text else _i32(10, PREAD)
+    fields += _i32(1, limit)
     if row_filter:
         fields += _binary(3, row_filter)
     return (_call("getScannerResults") + _binary(1, table.encode())
             + _header(1, STRUCT) + fields + STOP + _i32(1, limit) + STOP)
 
 
+def fuzzy_filter(row: bytes, open_places: Sequence[bool]) -> bytes:
+    """A row_filter that skips to the rows which equal `row` outside its open places."""
+    fixed = bytes(0 if is_open else byte for byte, is_open in zip(row, open_places, strict=True))
+    pair = b"\x0a" + sized(fixed) + b"\x12" + sized(bytes(open_places))
+    settings = b"\x0a" + sized(pair) + b"\x10\x01"
+    return (b"\x0a" + sized(b"org.apache.hadoop.hbase.filter.FuzzyRowFilter")
+            + b"\x12" + sized(settings))
+
+
 def _spec(*fields: tuple[int, int, str, Any]) -> tuple[Any, ...]:
     """Describes a struct to the accelerator, which wants each field at the index of its id."""
-    by_id = {field[0]: (*field, None) for field in fields}
+    by_id = {each[0]: (*each, None) for each in fields}
     return tuple(by_id.get(number) for number in range(max(by_id) + 1))
 
 
@@ -137,14 +151,25 @@ class _Failure:
     thrift_spec: ClassVar = _spec((1, TType.STRING, "message", "UTF8"))
 
 
+@dataclass
+class _Region:
+    start: bytes = b""
+    thrift_spec: ClassVar = _spec((3, TType.STRING, "start", "BINARY"))
+
+
+@dataclass
+class _Location:
+    region: _Region = field(default_factory=_Region)
+    thrift_spec: ClassVar = _spec((2, TType.STRUCT, "region", [_Region, _Region.thrift_spec]))
+
+
+@dataclass
 class _Reply:
-    rows: Sequence[Row] = ()
+    items: Sequence[Any] = ()
     failure: _Failure | None = None
-    thrift_spec: ClassVar = _spec((0, TType.LIST, "rows", _list_of(Row)),
-                                  (1, TType.STRUCT, "failure", [_Failure, _Failure.thrift_spec]))
 
 
-def _read_reply(transport: Any) -> Sequence[Row]:
+def _read_reply(transport: Any, item: type) -> Sequence[Any]:
     protocol = TCompactProtocolAccelerated(transport, fallback=False)
     method, kind, _ = protocol.readMessageBegin()
     if kind == TMessageType.EXCEPTION:
@@ -152,15 +177,17 @@ def _read_reply(transport: Any) -> Sequence[Row]:
         refusal.read(protocol)
         raise GatewayError(f"{method}: {refusal}")
     reply = _Reply()
-    protocol._fast_decode(reply, protocol, [_Reply, _Reply.thrift_spec])
+    protocol._fast_decode(reply, protocol, [_Reply, _spec(
+        (0, TType.LIST, "items", _list_of(item)),
+        (1, TType.STRUCT, "failure", [_Failure, _Failure.thrift_spec]))])
     if reply.failure:
         raise GatewayError(f"{method}: {reply.failure.message}")
-    return reply.rows
+    return reply.items
 
 
 def decode(reply: bytes) -> Sequence[Row]:
     """The rows in what Gateway.exchange returned; none for a write. Raises what HBase refused."""
-    return _read_reply(TTransport.TMemoryBuffer(reply))
+    return _read_reply(TTransport.TMemoryBuffer(reply), Row)
 
 
 class Gateway:
@@ -171,18 +198,33 @@ class Gateway:
         stream.setHandle(link)
         self._input = TTransport.TBufferedTransport(stream, 1 << 16)
 
-    def exchange(self, *frames: bytes) -> bytes:
-        """Sends a request, and leaves the reply for `decode`. Only a frame tells where it ends."""
+    def send(self, *frames: bytes) -> None:
+        if self._framed:
+            frames = tuple(len(frame).to_bytes(4, "big") + frame for frame in frames)
+        self._link.sendall(b"".join(frames))
+
+    def receive(self) -> bytes:
+        """The next reply, left for `decode`. Only a frame tells where it ends."""
         if not self._framed:
             raise GatewayError("replies cannot be kept undecoded: the gateway is not framed")
-        self._link.sendall(b"".join(len(frame).to_bytes(4, "big") + frame for frame in frames))
         return bytes(self._input.readAll(int.from_bytes(self._input.readAll(4), "big")))
 
+    def exchange(self, request: bytes) -> bytes:
+        self.send(request)
+        return self.receive()
+
+    def _ask(self, item: type, *frames: bytes) -> Sequence[Any]:
+        self.send(*frames)
+        reply = TTransport.TMemoryBuffer(self.receive()) if self._framed else self._input
+        return _read_reply(reply, item)
+
     def call(self, *frames: bytes) -> Sequence[Row]:
-        if self._framed:
-            return decode(self.exchange(*frames))
-        self._link.sendall(b"".join(frames))
-        return _read_reply(self._input)
+        return self._ask(Row, *frames)
+
+    def splits_of(self, table: str) -> list[bytes]:
+        """Where each region but the first starts."""
+        request = _call("getAllRegionLocations") + _binary(1, table.encode()) + STOP
+        return sorted(location.region.start for location in self._ask(_Location, request))[1:]
 
     def create_table(self, table: str, family: bytes, splits: Sequence[bytes] = ()) -> None:
         """With the block size and encoding of the sink's own tables."""
