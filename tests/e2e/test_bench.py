@@ -8,13 +8,19 @@ from benchlib.report import Figures, Target
 from harness import free_ports
 
 
+@pytest.fixture(autouse=True)
+def without_waiting_for_other_tests_files(monkeypatch):
+    monkeypatch.setattr("os.sync", lambda: None)
+
+
 def run_suite(suite, tmp_path, *arguments):
     folder = tmp_path / "suite"
     folder.mkdir()
     return suite.run(commands.parse([*arguments, "--port", str(free_ports())]), folder)
 
 
-def test_sqlite_gives_our_answers(tmp_path):
+def test_sqlite_gives_our_answers(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded.rounds, "TRACES", 20)
     text = run_suite(embedded, tmp_path, "--notes", "20000", "--rounds", "1", "--peer", "sqlite")
     assert "| Job | notetrail | SQLite | Ratio | Target | Result |" in text
     compared = text.partition(" rows of the peers' answers")[0].split()[-1]
@@ -23,6 +29,7 @@ def test_sqlite_gives_our_answers(tmp_path):
 
 def test_growth_reports_each_step(tmp_path, monkeypatch):
     monkeypatch.setattr(growth, "STEPS", 2)
+    monkeypatch.setattr(growth, "TRACES", 20)
     text = run_suite(growth, tmp_path, "--notes", "10000")
     assert "\n| 5,000 | " in text and "\n| 10,000 | " in text
 
@@ -33,7 +40,7 @@ def test_growth_reports_each_step(tmp_path, monkeypatch):
     ([("A", 1), ("B", 2), ("B", 2)], "differ"),
     ([("B", 2), ("C", 2), ("A", 1)], "order"),
 ])
-def test_a_wrong_answer_is_refused(tmp_path, lines, fault):
+def test_a_wrong_answer_is_noticed(tmp_path, lines, fault):
     def check(system, rows):
         path = tmp_path / system
         path.write_text("serial,line\n" + "".join(f"{a}{',' * 19}{b}\n" for a, b in rows))
@@ -41,12 +48,8 @@ def test_a_wrong_answer_is_refused(tmp_path, lines, fault):
 
     answers = Answers()
     check("ours", [("A", 1), ("B", 2), ("C", 2)])
-    if fault:
-        with pytest.raises(RuntimeError, match=fault):
-            check("peer", lines)
-    else:
-        check("peer", lines)
-        assert answers.rows_compared == 3
+    check("peer", lines)
+    assert [fault in text for text in answers.faults] == ([True] if fault else [])
 
 
 def test_verdicts_follow_from_medians():

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import shutil
 import subprocess
+import textwrap
 import time
 from pathlib import Path
 
@@ -40,14 +41,14 @@ TARGETS = [
 
 
 def install(peers: list[str]) -> None:
-    if peers != ["sqlite"] or not shutil.which("sqlite3"):
+    if peers != ["sqlite"] or not shutil.which("sqlite3"):  # The tests install nothing.
         subprocess.run([ROOT / "tools/lib/install.sh", "bench"], check=True)
     if any(issubclass(PEERS[name], duck.Duck) for name in peers):
         duck.install()
 
 
 def method(done: rounds.Rounds) -> str:
-    return f"""\
+    text = f"""\
 {done.traffic.notes:,} sightings; median (range) of {done.options.rounds} rounds, and of
 {done.options.load_rounds} for the peers' ingest and import. The lists hold {done.short:,} and
 {done.long:,} serials, half of them stored. A pattern has two `?` at random places, and a round
@@ -57,9 +58,12 @@ gives the mean of {rounds.PATTERNS}. Under load, {TRACES_A_SECOND} traces arrive
 Each peer has one table with all the fields, and syncs every commit. It gets its CSV with times as
 numbers, accounts masked and repeats numbered, which is not timed. In ingest it may commit together
 all that the agents have in flight, {BLOCKS_IN_FLIGHT} batches of {BLOCK_NOTES:,} each. The plain
-DuckDB has no index, and rejects duplicates with a join. Peers are always asked in a warm process.
+DuckDB has no index, and rejects duplicates with a join. Peers are always asked in a warm process,
+and PostgreSQL and SQLite share a list out among one connection a core. SQLite's table is
+clustered by serial after the ingest, which is not timed.
 At its best a peer answers a pattern by looking up each serial that it can be, if that beats LIKE.
 """
+    return "\n\n".join(textwrap.fill(part, 100) for part in text.split("\n\n")) + "\n"
 
 
 def report(done: rounds.Rounds) -> str:
@@ -89,4 +93,7 @@ def run(options: argparse.Namespace, folder: Path) -> str:
     batches = Batches(traffic, folder / "batches")
     for name in peers:
         measure(PEERS[name](folder / name, batches))
+    if done.answers.faults:
+        progress(done.figures.comparison(TARGETS))
+        raise RuntimeError("\n".join(["the answers were not the same:", *done.answers.faults]))
     return report(done)

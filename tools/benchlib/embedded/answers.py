@@ -4,6 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from ..report import progress
+
 LINE_COLUMN = 20
 
 
@@ -19,12 +21,18 @@ class Answers:
     def __init__(self) -> None:
         self.first: dict[str, tuple[str, tuple[int, int]]] = {}
         self.rows_compared = 0
+        self.faults: list[str] = []
+
+    def _fault(self, text: str) -> None:
+        """The run goes on, because its other figures take long to get."""
+        self.faults.append(text)
+        progress(f"WRONG ANSWER: {text}")
 
     def _compare(self, question: str, system: str, digest: tuple[int, int]) -> None:
         other, expected = self.first.setdefault(question, (system, digest))
         if digest != expected:
-            raise RuntimeError(f"{question}: the {digest[0]} rows of {system} differ from the "
-                               f"{expected[0]} of {other}")
+            self._fault(f"{question}: the {digest[0]} rows of {system} differ from the "
+                        f"{expected[0]} of {other}")
         self.rows_compared += digest[0] if system != other else 0
 
     def check(self, question: str, system: str, rows: bytes) -> None:
@@ -36,7 +44,7 @@ class Answers:
         """A CSV file with a header, which must also be in the list's order."""
         if subprocess.run(["sort", "--check", "-s", "-t,", f"-k{LINE_COLUMN},{LINE_COLUMN}n", path],
                           env={**os.environ, "LC_ALL": "C"}).returncode:
-            raise RuntimeError(f"{question}: the rows of {system} are not in the list's order")
+            self._fault(f"{question}: the rows of {system} are not in the list's order")
         count = total = 0
         with open(path, "rb") as file:
             while chunk := file.read(1 << 20) + file.readline():

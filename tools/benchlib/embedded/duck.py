@@ -43,7 +43,9 @@ class Duck(Peer):
             0)
 
     def _insert(self, rows: str) -> list[str]:
-        return [f"INSERT INTO sightings FROM ({rows}) ANTI JOIN sightings USING ({KEY});"]
+        return [f"SET VARIABLE earliest = (SELECT min(time) {rows});",
+                f"""INSERT INTO sightings FROM ({rows}) ANTI JOIN
+                    (FROM sightings WHERE time >= getvariable('earliest')) USING ({KEY});"""]
 
     def _prepare_live(self) -> None:
         self.shell.run(*self.alphabet(), f"ATTACH '{self.folder / 'imported.db'}' (READ_ONLY);")
@@ -79,8 +81,8 @@ class Duck(Peer):
         return int(self.shell.run("SELECT used_blocks * block_size FROM pragma_database_size() "
                                   "WHERE database_name = 'live';"))
 
-    def to_csv(self, query: str, output: Path) -> list[str]:
-        return [f"COPY ({query}) TO '{output}' (FORMAT csv, HEADER);"]
+    def to_csv(self, query: str, output: Path, header: bool = True) -> list[str]:
+        return [f"COPY ({query}) TO '{output}' (FORMAT csv, HEADER {header});"]
 
     def lookup(self, serials: Path, output: Path) -> float:
         query = self.lookup_query(

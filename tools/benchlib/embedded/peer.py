@@ -1,17 +1,20 @@
 """What the SQL peers share: a kept shell, and the queries."""
 
 import abc
+import os
+import shutil
 import string
 import subprocess
 from pathlib import Path
 
-from ..jobs import check, seconds_of
+from ..jobs import at_once, check, seconds_of
 from ..site import Argument
 from .batches import Batches
 from .system import System
 
 DONE = "--done--"
 ALPHABET = string.digits + string.ascii_uppercase + "*?"
+READERS = min(4, len(os.sched_getaffinity(0)))
 
 
 class Shell:
@@ -80,8 +83,8 @@ class Peer(System):
         return ["CREATE TABLE alphabet (c text);", f"INSERT INTO alphabet VALUES {rows};"]
 
     @abc.abstractmethod
-    def to_csv(self, query: str, output: Path) -> list[str]:
-        """The statements that write the query's rows, with a header."""
+    def to_csv(self, query: str, output: Path, header: bool = True) -> list[str]:
+        """The statements that write the query's rows."""
 
     def search(self, pattern: str, plainly: bool) -> tuple[float, bytes]:
         first, middle, last = pattern.split("?")
@@ -93,3 +96,37 @@ class Peer(System):
         statements = self.to_csv(f"SELECT {columns} FROM sightings s WHERE s.serial {test} "
                                  "ORDER BY s.serial, s.time DESC", output)
         return seconds_of(lambda: self.shell.run(*statements)), output.read_bytes()
+
+
+class RowStore(Peer):
+    """One query uses one core, so a list is shared out among several connections."""
+
+    readers: list[Shell]
+
+    @abc.abstractmethod
+    def joining(self, serials: Path, lines_before: int) -> tuple[list[str], str]:
+        """Statements that fill the temporary table `list`, and the query that answers it."""
+
+    def lookup(self, serials: Path, output: Path) -> float:
+        parts = [output, *(self.folder / f"rows{number}" for number in range(1, READERS))]
+
+        def answer(number: int, lines: list[bytes]) -> None:
+            start, end = (len(lines) * each // READERS for each in (number, number + 1))
+            share = self.folder / f"list{number}"
+            share.write_bytes(b"".join(lines[start:end]))
+            filling, query = self.joining(share, start)
+            self.readers[number].run(*filling, *self.to_csv(query, parts[number], number == 0))
+
+        def answer_all(lines: list[bytes]) -> None:
+            at_once(lambda number: answer(number, lines), range(READERS))
+            with open(output, "ab") as whole:
+                for part in parts[1:]:
+                    with open(part, "rb") as rows:
+                        shutil.copyfileobj(rows, whole, 1 << 20)
+
+        seconds = seconds_of(lambda: answer_all(serials.read_bytes().splitlines(keepends=True)))
+        for reader in self.readers[:READERS]:
+            reader.run("DROP TABLE list;")
+        for part in parts[1:]:
+            part.unlink()
+        return seconds

@@ -10,11 +10,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from ..jobs import at_once, seconds_of, seconds_on_idle_disk
+from ..jobs import at_once, seconds_on_idle_disk
 from ..site import Argument
 from ..wire import receive, time_each
 from .batches import BLOCKS_IN_FLIGHT, DEFINITIONS, KEY, Batches, groups_of
-from .peer import Peer, Shell
+from .peer import RowStore, Shell
 
 PORT = 5432  # Only a part of the socket's name.
 SETTINGS = f"""
@@ -26,6 +26,7 @@ SETTINGS = f"""
     shared_buffers = 4GB
     effective_cache_size = 12GB
     work_mem = 1GB
+    temp_buffers = 256MB
     maintenance_work_mem = 2GB
     wal_level = minimal
     max_wal_senders = 0
@@ -93,7 +94,7 @@ class ThinPostgres:
         return b"".join(rows)
 
 
-class Postgres(Peer):
+class Postgres(RowStore):
     name = "PostgreSQL"
     shown_time = "to_timestamp(s.time) AT TIME ZONE 'UTC'"
 
@@ -127,7 +128,7 @@ class Postgres(Peer):
             settings.write(f"{SETTINGS}unix_socket_directories = '{self.home}'\n")
         self._as_server("pg_ctl", "-D", data, "-l", self.home / "log", "start")
         self.running.callback(self._as_server, "pg_ctl", "-D", data, "-m", "immediate", "stop")
-        self.agents = [self._connect() for _ in self.batches.by_agent]
+        self.readers = self.agents = [self._connect() for _ in self.batches.by_agent]
         self.shell = self.agents[0]
         self.shell.run(f"CREATE TABLE sightings ({DEFINITIONS});")
 
@@ -168,19 +169,17 @@ class Postgres(Peer):
     def among(self, query: str) -> str:
         return f"= ANY (ARRAY({query}))"
 
-    def to_csv(self, query: str, output: Path) -> list[str]:
-        return [f"\\copy ({query}) TO '{output}' csv header"]
+    def to_csv(self, query: str, output: Path, header: bool = True) -> list[str]:
+        return [f"\\copy ({query}) TO '{output}' (FORMAT csv, HEADER {header})"]
 
-    def lookup(self, serials: Path, output: Path) -> float:
-        # A temporary table would rule out parallel workers.
-        self.shell.run("CREATE UNLOGGED TABLE list (line serial, listed text);")
-        query = self.lookup_query("list LEFT JOIN sightings s ON s.serial = listed",
-                                  "line, s.time DESC")
-        seconds = seconds_of(lambda: self.shell.run(
-            f"\\copy list (listed) FROM '{serials}'", "ANALYZE list (line);",
-            *self.to_csv(query, output)))
-        self.shell.run("DROP TABLE list;")
-        return seconds
+    def joining(self, serials: Path, lines_before: int) -> tuple[list[str], str]:
+        """A lateral join keeps the list's order, and so spares the sorting of whole rows."""
+        return ([f"""CREATE TEMP TABLE list (listed text,
+                     line integer GENERATED ALWAYS AS IDENTITY (START {lines_before + 1}));""",
+                 f"\\copy list (listed) FROM '{serials}'"],
+                self.lookup_query("""(SELECT * FROM list ORDER BY line) list LEFT JOIN LATERAL
+                    (SELECT * FROM sightings WHERE serial = listed ORDER BY time DESC) s ON true""",
+                                  "line"))
 
     def _trace(self, serials: list[str]) -> tuple[list[float], list[bytes]]:
         """One prepared statement, which also commits the audit entry. The maskings come ready."""

@@ -1,6 +1,7 @@
 """Puts one system through every job. All systems get the same questions."""
 
 import argparse
+import os
 import statistics
 from pathlib import Path
 
@@ -29,8 +30,9 @@ PATTERN_CLI = "Pattern, CLI (ms)"
 DISK = "Disk (bytes a sighting)"
 
 
-def pattern_from(serial: str, traffic: Traffic) -> str:
-    unknown = traffic.random.sample(range(len(serial)), 2)
+def pattern_from(serial: str, turn: int, traffic: Traffic) -> str:
+    """One `?` takes each place in turn, since the place decides what an index is worth."""
+    unknown = [turn % len(serial), (turn + traffic.random.randrange(1, len(serial))) % len(serial)]
     return "".join("?" if place in unknown else each for place, each in enumerate(serial))
 
 
@@ -51,8 +53,8 @@ class Rounds:
         self.http_lists = [self._new_list(f"http{each}", self.short) for each in rounds]
         self.long_list = self._new_list("long", self.long)
         self.traced = [traffic.serials(TRACES * 2) for _ in rounds]
-        self.patterns = [[pattern_from(serial, traffic) for serial in traffic.seen(PATTERNS)]
-                         for _ in rounds]
+        self.patterns = [[pattern_from(serial, turn, traffic)
+                          for turn, serial in enumerate(traffic.seen(PATTERNS))] for _ in rounds]
 
     def _new_list(self, name: str, count: int) -> Path:
         return self.traffic.write_list(self.traffic.serials(count)).rename(self.folder / name)
@@ -64,6 +66,7 @@ class Rounds:
             self.figures.add(IMPORT, notes / system.import_history(), system.name)
             self.figures.add(INGEST, notes / system.ingest(), system.name)
         self.figures.add(DISK, system.settle() / notes, system.name)
+        os.sync()
 
     def _trace(self, system: System, serials: list[str]) -> None:
         if not system.trace:

@@ -2,29 +2,33 @@
 
 from pathlib import Path
 
-from ..jobs import seconds_of, seconds_on_idle_disk
+from ..jobs import seconds_on_idle_disk
 from .batches import DEFINITIONS, KEY
-from .peer import Peer
+from .peer import READERS, RowStore, Shell
 
 SETTINGS = ["PRAGMA page_size = 16384;", "PRAGMA synchronous = FULL;",
             "PRAGMA cache_size = -3000000;", "PRAGMA mmap_size = 8000000000;",
             "PRAGMA temp_store = MEMORY;", "PRAGMA threads = 4;", ".separator ,"]
-TABLE = f"CREATE TABLE sightings ({DEFINITIONS});"
-INDEXES = [f"CREATE UNIQUE INDEX by_serial ON sightings ({KEY});",
-           "CREATE INDEX by_device ON sightings (device, time);"]
+BY_DEVICE = "CREATE INDEX by_device ON sightings (device, time);"
+INDEXES = [f"CREATE UNIQUE INDEX by_serial ON sightings ({KEY});", BY_DEVICE]
 
 
-class Sqlite(Peer):
+class Sqlite(RowStore):
     name = "SQLite"
     shown_time = "datetime(s.time, 'unixepoch')"
 
-    def _open_empty(self, name: str) -> None:
+    def _open(self, name: str) -> Shell:
+        shell = self.open_shell(".print", "sqlite3", "-batch", "-bail", "-init", "/dev/null",
+                                self.folder / name)
+        shell.run(*SETTINGS)
+        return shell
+
+    def _open_empty(self, name: str, ending: str = ")") -> None:
         self.close()
         for old in self.folder.glob(f"{name}*"):
             old.unlink()
-        self.shell = self.open_shell(".print", "sqlite3", "-batch", "-bail", "-init", "/dev/null",
-                                     self.folder / name)
-        self.shell.run(*SETTINGS, TABLE)
+        self.shell = self._open(name)
+        self.shell.run(f"CREATE TABLE sightings ({DEFINITIONS}{ending};")
 
     def import_history(self) -> float:
         """With a rollback journal, new pages are written once. The indexes are built last."""
@@ -39,7 +43,7 @@ class Sqlite(Peer):
         """The batches come from the imported file, so that they need no parsing."""
         self._open_empty("live")
         self.shell.run("PRAGMA journal_mode = WAL;", "PRAGMA wal_autocheckpoint = 65536;", *INDEXES,
-                       *self.alphabet(), f"ATTACH '{self.folder / 'imported'}' AS waiting;")
+                       f"ATTACH '{self.folder / 'imported'}' AS waiting;")
         commits = ["INSERT OR IGNORE INTO main.sightings SELECT * FROM waiting.sightings "
                    f"WHERE rowid > {start} AND rowid <= {end};"
                    for start, end in self.batches.commits()]
@@ -49,23 +53,26 @@ class Sqlite(Peer):
         return seconds
 
     def settle(self) -> int:
-        self.shell.run("PRAGMA analysis_limit = 10000;", "ANALYZE;",
-                       "PRAGMA wal_checkpoint(TRUNCATE);")
-        return (self.folder / "live").stat().st_size
+        """A heap loads quicker, but a table in key order is smaller and answers quicker."""
+        self._open_empty("clustered", f", PRIMARY KEY ({KEY})) WITHOUT ROWID")
+        self.shell.run(f"ATTACH '{self.folder / 'live'}' AS live;",
+                       f"INSERT INTO main.sightings SELECT * FROM live.sightings ORDER BY {KEY};",
+                       "DETACH live;", BY_DEVICE, *self.alphabet(),
+                       "PRAGMA analysis_limit = 10000;", "ANALYZE;")
+        self.readers = [self.shell, *(self._open("clustered") for _ in range(1, READERS))]
+        for reader in self.readers:  # Each has a cache of its own to warm.
+            reader.run("SELECT max(status) FROM sightings;")
+        return (self.folder / "clustered").stat().st_size
 
     def like(self, pattern: str) -> str:
         """Unlike LIKE, GLOB can use the index."""
         return f"GLOB '{pattern}'"
 
-    def to_csv(self, query: str, output: Path) -> list[str]:
-        return [".headers on", f".once '{output}'", f"{query};", ".headers off"]
+    def to_csv(self, query: str, output: Path, header: bool = True) -> list[str]:
+        return [f".headers {int(header)}", f".once '{output}'", f"{query};", ".headers off"]
 
-    def lookup(self, serials: Path, output: Path) -> float:
-        query = self.lookup_query(
-            "(SELECT rowid AS line, listed FROM list) LEFT JOIN sightings s ON s.serial = listed",
-            "line, s.time DESC")
-        seconds = seconds_of(lambda: self.shell.run(
-            "CREATE TEMP TABLE list (listed text);",
-            f".import --csv --schema temp '{serials}' list", *self.to_csv(query, output)))
-        self.shell.run("DROP TABLE list;")
-        return seconds
+    def joining(self, serials: Path, lines_before: int) -> tuple[list[str], str]:
+        return (["CREATE TEMP TABLE list (listed text);",
+                 f".import --csv --schema temp '{serials}' list"],
+                self.lookup_query(f"""(SELECT rowid AS place, rowid + {lines_before} AS line, listed
+                    FROM list) LEFT JOIN sightings s ON s.serial = listed""", "place, s.time DESC"))
