@@ -1,7 +1,6 @@
 #include "agent/commands/commands.h"
 #include "agent/intake/intake.h"
 #include "agent/redact.h"
-#include "agent/spool/summary.h"
 #include "lib/base/error.h"
 #include "lib/base/progress.h"
 
@@ -108,15 +107,9 @@ static gboolean submit(Submission *submission, NtSpool *spool, char **paths, GEr
         if (!take_file(submission, intake, *path, error))
             return FALSE;
     }
-    if (!nt_intake_commit(intake, error))
-        return FALSE;
-    if (submission->refused || submission->problems)
-        return TRUE;
-    nt_db_begin_write(spool->db);
-    NtInboxCounts inbox = nt_inbox_counts_read(spool->db);
-    nt_intake_record_devices(intake,
-                             !submission->settings->inboxes->len || nt_inbox_counts_clean(&inbox));
-    return nt_spool_end(spool, error);
+    return submission->refused || submission->problems
+               ? nt_intake_commit(intake, error)
+               : nt_intake_commit_with_devices(intake, error);
 }
 
 static void print_summary(const Submission *submission)

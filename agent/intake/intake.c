@@ -3,6 +3,7 @@
 #include "agent/intake/chain.h"
 #include "agent/intake/rename.h"
 #include "agent/redact.h"
+#include "agent/spool/summary.h"
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "lib/block/payload.h"
@@ -98,13 +99,19 @@ static void add_position(NtIntake *intake)
     g_array_append_val(intake->batch.positions, position);
 }
 
-gboolean nt_intake_commit(NtIntake *intake, GError **error)
+/* Returns whether there is anything to commit. */
+static gboolean close_batch(NtIntake *intake)
 {
-    const NtIntakeHandlers *handlers = &intake->handlers;
     close_block(intake, TRUE);
     close_block(intake, FALSE);
     add_position(intake);
-    if (intake->batch.blocks->len == 0)
+    return intake->batch.blocks->len > 0;
+}
+
+gboolean nt_intake_commit(NtIntake *intake, GError **error)
+{
+    const NtIntakeHandlers *handlers = &intake->handlers;
+    if (!close_batch(intake))
         return TRUE;
 
     gint64 first_block;
@@ -289,7 +296,7 @@ gboolean nt_intake_has_devices(const NtIntake *intake)
     return g_hash_table_size(intake->latest_ms) > 0;
 }
 
-void nt_intake_record_devices(NtIntake *intake, gboolean complete)
+static void write_devices(NtIntake *intake, gboolean complete)
 {
     gint64 now_ms = nt_now_ms();
     GHashTableIter devices;
@@ -305,6 +312,32 @@ void nt_intake_record_devices(NtIntake *intake, gboolean complete)
                   NT_TEXT(name), NT_INT(latest_ms), NT_INT(complete ? latest_ms : 0),
                   NT_INT(now_ms));
     }
+}
+
+void nt_intake_record_devices(NtIntake *intake, gboolean complete)
+{
+    write_devices(intake, complete);
     g_hash_table_remove_all(intake->latest_ms);
     intake->device_latest_ms = NULL;
+}
+
+static void write_devices_as_inboxes_stand(gpointer user_data)
+{
+    NtIntake *intake = user_data;
+    NtInboxCounts inbox = nt_inbox_counts_read(intake->spool->db);
+    write_devices(intake, !intake->settings->inboxes->len || nt_inbox_counts_clean(&inbox));
+}
+
+gboolean nt_intake_commit_with_devices(NtIntake *intake, GError **error)
+{
+    if (!close_batch(intake)) {
+        nt_db_begin_write(intake->spool->db);
+        write_devices_as_inboxes_stand(intake);
+        return nt_spool_end(intake->spool, error);
+    }
+    intake->batch.also = write_devices_as_inboxes_stand;
+    intake->batch.user_data = intake;
+    gboolean ok = nt_intake_commit(intake, error);
+    intake->batch.also = NULL;
+    return ok;
 }

@@ -51,6 +51,8 @@ NtIntakeResult nt_intake_stream(NtIntake *intake, FILE *file, const char *name,
 NtIntakeResult nt_intake_file(NtIntake *intake, const char *path, const NtRules *rules,
                               gboolean may_grow, NtIntakeSummary *summary, GError **error);
 gboolean nt_intake_commit(NtIntake *intake, GError **error);
+/* Commits and records the devices, with one sync. They are complete unless an inbox is not. */
+gboolean nt_intake_commit_with_devices(NtIntake *intake, GError **error);
 
 /* After a commit, and inside the caller's transaction: records the time of each device's latest
  * capture since the last call. With `complete`, nothing before that time is still to come. */

@@ -107,6 +107,8 @@ gboolean nt_spool_append(NtSpool *spool, const NtSpoolBatch *batch, gint64 *firs
                   NT_BLOB_OF(position->chain),
                   NT_INT(position->first_block ? position->first_block : *first_block));
     }
+    if (batch->also)
+        batch->also(batch->user_data);
     return nt_spool_end(spool, error);
 }
 

@@ -20,6 +20,9 @@ typedef struct {
     GArray *blocks;    /* NtSpoolBlock; the array frees the payloads */
     GArray *positions; /* NtPosition */
     gsize bytes;
+    /* Optional: writes more in the batch's transaction, once for each attempt. */
+    void (*also)(gpointer user_data);
+    gpointer user_data;
 } NtSpoolBatch;
 
 void nt_spool_batch_init(NtSpoolBatch *batch);
