@@ -11,7 +11,10 @@ packages_of() {
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
             libexpat1-dev libjs-chart.js libinih-dev libzip-dev
         ;;
-    bench) echo postgresql python3-matplotlib python3-thrift python3-venv python3-xxhash sqlite3 ;;
+    bench)
+        echo postgresql python3-matplotlib python3-thrift python3-venv python3-xxhash sqlite3
+        echo strace
+        ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
     test)
