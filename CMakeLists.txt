@@ -44,7 +44,7 @@ nt_module(read lib/read nt_block csv PkgConfig::yajl PkgConfig::zip PkgConfig::e
 nt_module(write lib/write nt_note PkgConfig::png csv xlsxwriter)
 nt_module(http lib/http nt_base PkgConfig::curl)
 nt_module(thrift lib/thrift nt_base PkgConfig::thrift)
-nt_module(store lib/store nt_base nt_thrift rocksdb)
+nt_module(store lib/store nt_base nt_thrift rocksdb PkgConfig::xxhash)
 nt_module(table lib/table nt_backup nt_block nt_store)
 nt_module(query lib/query nt_table)
 nt_module(dispute lib/dispute nt_query nt_write m)

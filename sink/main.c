@@ -9,6 +9,9 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+/* jemalloc would give each large answer back to the system at once, and fault the next one in. */
+const char *malloc_conf = "oversize_threshold:0,background_thread:true,dirty_decay_ms:3000";
+
 static gboolean deliver(const NtSlice *bodies, gsize count, gpointer user_data, GError **error)
 {
     NtSink *sink = user_data;

@@ -4,6 +4,7 @@
 
 static gboolean recount(NtWorker *worker, NtSink *sink, GError **error)
 {
+    nt_thread_give_way();
     for (gboolean more = TRUE, held; more && !nt_worker_stopping(worker);) {
         if (!nt_worker_lease(worker, "recount", &held, error))
             return FALSE;

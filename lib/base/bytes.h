@@ -157,6 +157,10 @@ static inline guint8 nt_take_byte(NtCursor *in)
 
 static inline guint64 nt_take_varint(NtCursor *in)
 {
+    if (G_LIKELY(in->left && !in->failed && *in->at < 0x80)) {
+        in->left--;
+        return *in->at++;
+    }
     guint64 value = 0;
     for (guint shift = 0; shift < 64; shift += 7) {
         guint8 byte = nt_take_byte(in);

@@ -217,6 +217,7 @@ static void take_record(NtUnpacker *unpacker)
     NtCursor *changes = &unpacker->changes;
     guint64 mask = nt_take_varint(changes);
     changes->failed |= mask > CHANGED_ANY;
+    unpacker->only_serial_changed = mask == 0;
 
     if (mask & CHANGED_TIME)
         record->time_ms = (gint64)((guint64)record->time_ms +

@@ -29,6 +29,7 @@ typedef enum {
 typedef struct {
     NtRecord record;       /* the current one; its slices point into the packed bytes */
     guint32 texts_changed; /* 1 << NT_TEXT_x for each that may differ from the last good record */
+    gboolean only_serial_changed; /* and the image, since the record before, good or bad */
     guint64 left;
     /* Private. */
     NtCursor changes, times, serials, texts, images;

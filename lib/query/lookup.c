@@ -1,5 +1,7 @@
 #include "lib/query/lookup.h"
 
+#include "lib/store/row_sort.h"
+
 /* Past these, a row is not kept but read again when its turn comes, so memory stays bounded. */
 enum {
     ROW_BYTES_KEPT_MAX = 64 * 1024,
@@ -12,53 +14,51 @@ typedef struct {
     gboolean too_wide;
 } Span;
 
-typedef struct {
-    NtNoteRow row;
-    guint index;
-} Listed;
-
 struct NtLookup {
     NtTables *tables;
     NtFamily family;
     GArray *rows; /* NtNoteRow, rising and distinct */
     Span *spans;  /* by position in `rows` */
-    guint *row_of_listed;
+    guint *row_of_listed, listed;
     guint reached; /* the position that the read has come to */
     GString *kept;
 };
 
-static gboolean keep(const NtSighting *sighting, gpointer user_data)
+static gboolean keep(const NtCell *cell, gpointer user_data)
 {
     NtLookup *lookup = user_data;
-    while (nt_note_row_compare(&g_array_index(lookup->rows, NtNoteRow, lookup->reached),
-                               &sighting->row) < 0)
+    while (lookup->reached + 1 < lookup->rows->len &&
+           memcmp(&g_array_index(lookup->rows, NtNoteRow, lookup->reached), cell->row.data,
+                  sizeof(NtNoteRow)) != 0)
         lookup->reached++;
     Span *span = &lookup->spans[lookup->reached];
     if (span->len == 0)
         span->at = (guint32)lookup->kept->len;
     span->too_wide = span->len > ROW_BYTES_KEPT_MAX || lookup->kept->len > BYTES_KEPT_MAX;
     if (!span->too_wide)
-        nt_put_sized(lookup->kept, sighting->qualifier);
+        nt_put_sized(lookup->kept, cell->qualifier);
     span->len = (guint32)lookup->kept->len - span->at;
     return TRUE;
 }
 
 static void sort_rows(NtLookup *lookup, const GArray *serials)
 {
-    g_autoptr(GArray) list = g_array_sized_new(FALSE, FALSE, sizeof(Listed), serials->len);
+    g_autofree NtSortItem *items = g_new0(NtSortItem, serials->len);
+    guint count = 0;
     for (guint i = 0; i < serials->len; i++) {
         const NtSerial *serial = &g_array_index(serials, NtSerial, i);
-        Listed listed = {nt_note_row(lookup->tables->scheme, serial), i};
         lookup->row_of_listed[i] = G_MAXUINT;
-        if (serial->len)
-            g_array_append_val(list, listed);
+        if (serial->len == 0)
+            continue;
+        NtNoteRow row = nt_note_row(lookup->tables->scheme, serial);
+        memcpy(items[count].prefix, &row, sizeof row);
+        items[count++].number = i;
     }
-    g_array_sort(list, nt_note_row_compare);
-    for (guint i = 0; i < list->len; i++) {
-        const Listed *listed = &g_array_index(list, Listed, i);
-        if (i == 0 || nt_note_row_compare(listed - 1, listed) != 0)
-            g_array_append_val(lookup->rows, listed->row);
-        lookup->row_of_listed[listed->index] = lookup->rows->len - 1;
+    nt_sort_items(items, count);
+    for (guint i = 0; i < count; i++) {
+        if (i == 0 || nt_sort_item_compare(&items[i - 1], &items[i]) != 0)
+            g_array_append_vals(lookup->rows, items[i].prefix, 1);
+        lookup->row_of_listed[items[i].number] = lookup->rows->len - 1;
     }
 }
 
@@ -74,10 +74,13 @@ NtLookup *nt_lookup_run_in(NtTables *tables, NtFamily family, const GArray *seri
     lookup->tables = tables;
     lookup->rows = g_array_sized_new(FALSE, FALSE, sizeof(NtNoteRow), serials->len);
     lookup->row_of_listed = g_new(guint, serials->len);
+    lookup->listed = serials->len;
     lookup->kept = g_string_new(NULL);
     sort_rows(lookup, serials);
     lookup->spans = g_new0(Span, lookup->rows->len);
-    if (!nt_notes_get(tables, family, lookup->rows, keep, lookup, error))
+    if (lookup->rows->len &&
+        !nt_store_get(tables->store, family, (const guint8 *)lookup->rows->data, lookup->rows->len,
+                      keep, lookup, error))
         return NULL;
     return g_steal_pointer(&lookup);
 }
@@ -91,9 +94,23 @@ void nt_lookup_free(NtLookup *lookup)
     g_free(lookup);
 }
 
+/* The list's order jumps about in what was read, and callers follow that order. */
+static inline __attribute__((always_inline)) void prefetch_after(const NtLookup *lookup,
+                                                                 guint index)
+{
+    if (index + 2 >= lookup->listed || lookup->row_of_listed[index + 1] == G_MAXUINT ||
+        lookup->row_of_listed[index + 2] == G_MAXUINT)
+        return;
+    __builtin_prefetch(&lookup->spans[lookup->row_of_listed[index + 2]]);
+    const Span *next = &lookup->spans[lookup->row_of_listed[index + 1]];
+    for (guint32 line = 0; line < MIN(next->len, 512); line += 64)
+        __builtin_prefetch(lookup->kept->str + next->at + line);
+}
+
 gboolean nt_lookup_get(NtLookup *lookup, guint index, NtSightingFunc found, gpointer user_data,
                        GError **error)
 {
+    prefetch_after(lookup, index);
     guint position = lookup->row_of_listed[index];
     if (position == G_MAXUINT)
         return TRUE;
@@ -102,13 +119,7 @@ gboolean nt_lookup_get(NtLookup *lookup, guint index, NtSightingFunc found, gpoi
     if (span->too_wide)
         return nt_notes_get_from(lookup->tables, lookup->family, row, nt_slice(NULL, 0), found,
                                  user_data, error);
-
-    for (NtCursor in = nt_cursor(nt_slice(lookup->kept->str + span->at, span->len)); in.left;) {
-        NtSighting sighting;
-        if (!nt_sighting_load(lookup->tables, row->bytes, nt_take_sized(&in), &sighting, error))
-            return FALSE;
-        if (!found(&sighting, user_data))
-            break;
-    }
-    return TRUE;
+    return span->len == 0 ||
+           nt_notes_fold(lookup->tables, row, nt_slice(lookup->kept->str + span->at, span->len),
+                         found, user_data, error);
 }

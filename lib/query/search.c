@@ -14,6 +14,7 @@ typedef struct {
     NtKeyScheme scheme;
     NtFamily family;
     NtMatch match;
+    NtRowAlphabet alphabet;
 } Planning;
 
 static void scan_all(const Planning *planning)
@@ -79,18 +80,20 @@ static void scan_reversed_pattern(const Planning *planning, const NtSerial *patt
     }
 }
 
-static void add_readings(NtSerial pattern, guint from, gboolean unread_too, GArray *serials)
+static void add_readings(const Planning *planning, NtSerial pattern, guint from, GArray *serials)
 {
     const guint8 *unknown = memchr(pattern.chars + from, NT_SERIAL_UNREAD, pattern.len - from);
     if (!unknown) {
-        g_array_append_val(serials, pattern);
+        if (nt_serial_family(&pattern) == planning->family)
+            g_array_append_val(serials, pattern);
         return;
     }
     guint at = (guint)(unknown - pattern.chars);
     for (guint code = 1; code <= G_MAXUINT8; code++) {
         pattern.chars[at] = (guint8)code;
-        if (nt_serial_char_valid((guint8)code) && (unread_too || code != NT_SERIAL_UNREAD))
-            add_readings(pattern, at + 1, unread_too, serials);
+        if (nt_note_rows_may_have(planning->scheme, &planning->alphabet, at, (guint8)code) &&
+            nt_serial_char_valid((guint8)code))
+            add_readings(planning, pattern, at + 1, serials);
     }
 }
 
@@ -103,12 +106,8 @@ static void plan_pattern(const Planning *planning, const NtSerial *pattern)
             scan_reversed_pattern(planning, pattern, FALSE);
         return;
     }
-    gboolean is_partial = planning->family == NT_FAMILY_PARTIAL;
     g_autoptr(GArray) serials = g_array_new(FALSE, FALSE, sizeof(NtSerial));
-    add_readings(*pattern, 0, is_partial, serials);
-    for (guint i = serials->len; is_partial && i-- > 0;)
-        if (nt_serial_unread(&g_array_index(serials, NtSerial, i)) == 0)
-            g_array_remove_index_fast(serials, i);
+    add_readings(planning, *pattern, 0, serials);
     nt_plan_get(planning->plan, planning->family, planning->match, serials);
 }
 
@@ -194,6 +193,8 @@ NtPlan *nt_search_plan(NtTables *tables, const NtSearch *search)
     const NtSelector *selector = &search->selector;
     Planning notes = {nt_plan_new(tables), tables->scheme, NT_FAMILY_NOTES, NT_MATCH_EXACT};
     Planning partial = {notes.plan, tables->scheme, NT_FAMILY_PARTIAL, NT_MATCH_POSSIBLE};
+    nt_store_alphabet(tables->store, notes.family, &notes.alphabet);
+    nt_store_alphabet(tables->store, partial.family, &partial.alphabet);
     plan_family(&notes, selector);
     if (!search->with_possible) {
         plan_family(&partial, selector);

@@ -10,7 +10,8 @@ typedef struct {
     gboolean with_possible;
 } NtSearch;
 
-/* The plan reads some rows beyond the set, so put each sighting to nt_search_accepts(). */
+/* The plan reads some rows beyond the set, so put each sighting to nt_search_accepts().
+ * It covers what is stored by now, and may miss what comes later. */
 NtPlan *nt_search_plan(NtTables *tables, const NtSearch *search);
 gboolean nt_search_accepts(const NtSearch *search, const NtSerial *capture);
 

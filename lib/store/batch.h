@@ -4,7 +4,7 @@
 #include "lib/base/bytes.h"
 #include "lib/store/schema.h"
 
-/* A borrowed cell. In a batch, the qualifier's bytes follow the row's directly. */
+/* A borrowed cell. */
 typedef struct {
     NtSlice row, qualifier, value;
 } NtCell;
@@ -24,6 +24,7 @@ void nt_batch_absorb(NtBatch *batch, NtBatch *from);
 void nt_batch_sort(NtBatch *batch);
 
 gsize nt_batch_count(const NtBatch *batch, NtFamily family);
+/* It lives until the batch changes. Equal qualifiers often share their bytes, and others never. */
 NtCell nt_batch_cell(const NtBatch *batch, NtFamily family, gsize index);
 /* The memory that the batch holds. */
 gsize nt_batch_bytes(const NtBatch *batch);

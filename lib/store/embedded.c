@@ -1,7 +1,7 @@
 #include "lib/base/error.h"
 #include "lib/base/folder.h"
 #include "lib/store/embedded_options.h"
-#include "lib/store/embedded_private.h"
+#include "lib/store/embedded_shelf.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -25,7 +25,11 @@ static GPtrArray *list_regions(NtStore *base, NtFamily family, GError **error G_
 static void close_store(NtStore *base)
 {
     NtEmbedded *store = (NtEmbedded *)base;
+    nt_embedded_stop_merging(store);
     nt_embedded_disconnect(store);
+    g_ptr_array_unref(store->shelf);
+    g_mutex_clear(&store->shelf_lock);
+    g_cond_clear(&store->closed);
     g_clear_error(&store->failure);
     g_mutex_clear(&store->gate);
     g_cond_clear(&store->gate_changed);
@@ -37,7 +41,7 @@ static void close_store(NtStore *base)
     rocksdb_writeoptions_destroy(store->synced);
     rocksdb_readoptions_destroy(store->by_row);
     rocksdb_readoptions_destroy(store->in_order);
-    g_free(store->incoming);
+    g_free(store->sets_folder);
     g_free(store->path);
     g_free(store);
 }
@@ -50,6 +54,7 @@ static const NtStoreMethods methods = {
     .remove = nt_embedded_remove,
     .swap = nt_embedded_swap,
     .regions = list_regions,
+    .alphabet = nt_embedded_alphabet,
     .close = close_store,
 };
 
@@ -58,8 +63,11 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
     NtEmbedded *store = g_new0(NtEmbedded, 1);
     store->base.methods = &methods;
     store->path = g_strdup(options->path);
-    store->incoming = g_build_filename(options->path, "incoming", NULL);
+    store->sets_folder = g_build_filename(options->path, "sets", NULL);
     store->scheme = scheme;
+    store->shelf = nt_shelved_array_new();
+    g_mutex_init(&store->shelf_lock);
+    g_cond_init(&store->closed);
     g_mutex_init(&store->gate);
     g_cond_init(&store->gate_changed);
     store->cache = rocksdb_cache_create_lru(options->cache_bytes);
@@ -77,16 +85,6 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
     return store;
 }
 
-/* A file left here by a crash was never acknowledged, or is linked into the database already. */
-static void clear_incoming(const NtEmbedded *store)
-{
-    g_autoptr(GDir) folder = g_dir_open(store->incoming, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(store->incoming, name, NULL);
-        g_unlink(path);
-    }
-}
-
 /* RocksDB syncs what is in its folder, but not the folder's own name. A folder that we may not open
  * is not one that we made. */
 static void sync_ancestors(const char *path)
@@ -100,14 +98,14 @@ NtStore *nt_embedded_open(const NtEmbeddedOptions *options, NtKeyScheme scheme, 
 {
     NtEmbedded *store = new_store(options, scheme);
     g_autoptr(NtStore) base = &store->base;
-    if (g_mkdir_with_parents(store->incoming, 0700) != 0) {
+    if (g_mkdir_with_parents(store->sets_folder, 0700) != 0) {
         g_set_error(error, NT_ERROR, NT_ERROR_UNAVAILABLE, "store %s: %s", store->path,
                     g_strerror(errno));
         return NULL;
     }
-    sync_ancestors(store->path);
-    if (!nt_embedded_connect(store, error))
+    sync_ancestors(store->sets_folder);
+    if (!nt_embedded_connect(store, error) || !nt_embedded_upgrade(store, error))
         return NULL;
-    clear_incoming(store);
+    nt_embedded_start_merging(store);
     return g_steal_pointer(&base);
 }

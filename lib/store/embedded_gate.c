@@ -1,9 +1,9 @@
 /* Opens the database, and opens it again after a failed write, such as on a full disk.
  *
- * RocksDB would resume by itself, but version 7.8 then aborts at the next sorted file. */
+ * RocksDB would resume by itself, but only opening it again shows whether that write was stored. */
 #include "lib/base/error.h"
 #include "lib/store/embedded_options.h"
-#include "lib/store/embedded_private.h"
+#include "lib/store/embedded_shelf.h"
 
 #include <glib/gstdio.h>
 
@@ -17,7 +17,7 @@ enum {
 /* RocksDB 7.8 also aborts if the disk has no room for the start of its text log. */
 static gboolean check_room(const NtEmbedded *store, GError **error)
 {
-    g_autofree char *path = g_build_filename(store->incoming, "room", NULL);
+    g_autofree char *path = g_build_filename(store->sets_folder, "room", NULL);
     g_autofree char *filler = g_malloc0(ROOM_BYTES);
     g_autoptr(GError) cause = NULL;
     g_file_set_contents_full(path, filler, ROOM_BYTES, G_FILE_SET_CONTENTS_NONE, 0600, &cause);
@@ -31,21 +31,25 @@ gboolean nt_embedded_connect(NtEmbedded *store, GError **error)
     if (!check_room(store, error))
         return FALSE;
     rocksdb_options_t *database = nt_embedded_database_options();
-    g_auto(GStrv) names = g_new0(char *, NT_FAMILIES + 2);
-    const rocksdb_options_t *options[NT_FAMILIES + 1];
+    g_auto(GStrv) names = g_new0(char *, NT_COLUMNS + 1);
+    const rocksdb_options_t *options[NT_COLUMNS];
     for (guint family = 0; family < NT_FAMILIES; family++) {
         names[family] = g_strjoin(":", nt_families[family].table, nt_families[family].name, NULL);
         options[family] = store->options[family];
     }
-    names[NT_FAMILIES] = g_strdup("default");
-    options[NT_FAMILIES] = database;
+    names[NT_COLUMNS_SETS] = g_strdup("sets");
+    names[NT_COLUMNS_DEFAULT] = g_strdup("default");
+    options[NT_COLUMNS_SETS] = options[NT_COLUMNS_DEFAULT] = database;
 
     char *fault = NULL;
     store->db =
-        rocksdb_open_column_families(database, store->path, NT_FAMILIES + 1,
-                                     (const char *const *)names, options, store->families, &fault);
+        rocksdb_open_column_families(database, store->path, NT_COLUMNS, (const char *const *)names,
+                                     options, store->families, &fault);
     rocksdb_options_destroy(database);
-    return nt_embedded_check(store, fault, error);
+    if (nt_embedded_check(store, fault, error) && nt_shelf_load(store, error))
+        return TRUE;
+    nt_embedded_disconnect(store);
+    return FALSE;
 }
 
 void nt_embedded_disconnect(NtEmbedded *store)
@@ -110,17 +114,4 @@ gboolean nt_embedded_check_write(NtEmbedded *store, char *fault, GError **error)
         store->failure = g_error_copy(cause);
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;
-}
-
-gboolean nt_embedded_check_unharmed(NtEmbedded *store, GError **error)
-{
-    uint64_t background_errors = 0;
-    rocksdb_property_int(store->db, "rocksdb.background-errors", &background_errors);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->gate);
-    if (background_errors && !store->failure)
-        g_set_error(&store->failure, NT_ERROR, NT_ERROR_UNAVAILABLE,
-                    "store %s: a flush or compaction failed", store->path);
-    if (store->failure)
-        g_propagate_error(error, g_error_copy(store->failure));
-    return !store->failure;
 }

@@ -12,7 +12,8 @@ rocksdb_options_t *nt_embedded_database_options(void)
     rocksdb_options_set_create_if_missing(options, 1);
     rocksdb_options_set_create_missing_column_families(options, 1);
     rocksdb_options_set_max_background_jobs(options, (int)MAX(g_get_num_processors(), 3));
-    rocksdb_options_set_max_total_wal_size(options, 256 * MIB);
+    rocksdb_options_set_max_total_wal_size(options, 64 * MIB);
+    rocksdb_options_set_write_buffer_size(options, 8 * MIB);
     rocksdb_options_set_keep_log_file_num(options, 3);
     /* RocksDB 7.8 aborts when it writes to its text log after that has once met a full disk. So the
      * log holds only the options, written at the start. Faults still reach us as failed calls. */
@@ -56,15 +57,15 @@ rocksdb_options_t *nt_embedded_family_options(NtFamily family, rocksdb_cache_t *
     rocksdb_options_set_level0_stop_writes_trigger(options, 96);
     rocksdb_options_set_level_compaction_dynamic_level_bytes(options, 1);
 
-    if (family == NT_FAMILY_NOTES) {
-        /* Every sorted file spans the whole key space, so levels would rewrite it far too often. */
+    if (family == NT_FAMILY_JOURNAL) {
+        /* Every flush spans all devices, so levels would compress each chunk again and again. */
         rocksdb_options_set_compaction_style(options, rocksdb_universal_compaction);
-        rocksdb_options_set_level0_file_num_compaction_trigger(options, 10);
+        rocksdb_options_set_level0_file_num_compaction_trigger(options, 12);
         rocksdb_universal_compaction_options_t *merging =
             rocksdb_universal_compaction_options_create();
         rocksdb_universal_compaction_options_set_size_ratio(merging, 100);
         rocksdb_universal_compaction_options_set_min_merge_width(merging, 4);
-        rocksdb_universal_compaction_options_set_max_size_amplification_percent(merging, 1000);
+        rocksdb_universal_compaction_options_set_max_size_amplification_percent(merging, 2000);
         rocksdb_options_set_universal_compaction_options(options, merging);
         rocksdb_universal_compaction_options_destroy(merging);
     }

@@ -1,9 +1,5 @@
-#include "lib/store/embedded_private.h"
-
-/* A seek visits every sorted file, so a skip scan first tries this many steps. */
-enum {
-    STEPS_BEFORE_SEEK = 8
-};
+#include "lib/store/embedded_shelf.h"
+#include "lib/store/sets/read.h"
 
 typedef struct {
     NtEmbedded *store;
@@ -62,9 +58,22 @@ static gboolean read_row(Reading *reading, NtSlice from_key, NtCellFunc found, g
     return TRUE;
 }
 
+/* The sets outlive the database, so reading them does not hold it open. */
+static GPtrArray *sets_of(NtStore *base, NtFamily family, GError **error)
+{
+    if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
+        return NULL;
+    g_autoptr(NtEmbeddedUser) store = (NtEmbedded *)base;
+    return nt_shelf_sets(store, family, error);
+}
+
 gboolean nt_embedded_get(NtStore *base, NtFamily family, const guint8 *rows, gsize count,
                          NtCellFunc found, gpointer user_data, GError **error)
 {
+    if (nt_families[family].is_set) {
+        g_autoptr(GPtrArray) sets = sets_of(base, family, error);
+        return sets && nt_cell_sets_get(sets, rows, count, (NtSlice){0}, found, user_data, error);
+    }
     if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
         return FALSE;
     Reading reading = start_reading(base, family, TRUE);
@@ -79,6 +88,10 @@ gboolean nt_embedded_get(NtStore *base, NtFamily family, const guint8 *rows, gsi
 gboolean nt_embedded_get_from(NtStore *base, NtFamily family, const guint8 *row, NtSlice qualifier,
                               NtCellFunc found, gpointer user_data, GError **error)
 {
+    if (nt_families[family].is_set) {
+        g_autoptr(GPtrArray) sets = sets_of(base, family, error);
+        return sets && nt_cell_sets_get(sets, row, 1, qualifier, found, user_data, error);
+    }
     if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
         return FALSE;
     Reading reading = start_reading(base, family, TRUE);
@@ -88,57 +101,35 @@ gboolean nt_embedded_get_from(NtStore *base, NtFamily family, const guint8 *row,
     return finish_reading(&reading, error);
 }
 
-static guint first_mismatch(const NtRowPattern *pattern, const guint8 *row)
+gboolean nt_embedded_scan_keys(NtEmbedded *store, NtFamily family, const NtScan *scan,
+                               NtCellFunc found, gpointer user_data, GError **error)
 {
-    guint at = 0;
-    while (at < NT_NOTE_ROW_BYTES && (pattern->any[at] || pattern->row[at] == row[at]))
-        at++;
-    return at;
-}
-
-/* The first match after `row`, which differs from the pattern at `at`. FALSE if there is none. */
-static gboolean next_match(const NtRowPattern *pattern, const guint8 *row, guint at, guint8 *next)
-{
-    memcpy(next, row, NT_NOTE_ROW_BYTES);
-    if (row[at] > pattern->row[at]) {
-        while (at > 0 && (!pattern->any[at - 1] || row[at - 1] == 0xFF))
-            at--;
-        if (at == 0)
-            return FALSE;
-        next[at - 1]++;
-    }
-    for (; at < NT_NOTE_ROW_BYTES; at++)
-        next[at] = pattern->any[at] ? 0 : pattern->row[at];
-    return TRUE;
+    if (!nt_embedded_enter(store, FALSE, error))
+        return FALSE;
+    Reading reading = start_reading(&store->base, family, FALSE);
+    rocksdb_iter_seek(reading.iterator, scan->start.len ? (const char *)scan->start.data : "",
+                      scan->start.len);
+    while (load_cell(&reading) &&
+           (scan->stop.len == 0 || nt_slice_compare(reading.cell.row, scan->stop) < 0) &&
+           found(&reading.cell, user_data))
+        rocksdb_iter_next(reading.iterator);
+    return finish_reading(&reading, error);
 }
 
 gboolean nt_embedded_scan(NtStore *base, NtFamily family, const NtScan *scan, NtCellFunc found,
                           gpointer user_data, GError **error)
 {
-    if (!nt_embedded_enter((NtEmbedded *)base, FALSE, error))
-        return FALSE;
-    Reading reading = start_reading(base, family, FALSE);
-    rocksdb_iter_seek(reading.iterator, scan->start.len ? (const char *)scan->start.data : "",
-                      scan->start.len);
-    for (guint steps = 0; load_cell(&reading);) {
-        NtSlice row = reading.cell.row;
-        if (scan->stop.len && nt_slice_compare(row, scan->stop) >= 0)
-            break;
-        guint mismatch =
-            scan->pattern ? first_mismatch(scan->pattern, row.data) : NT_NOTE_ROW_BYTES;
-        if (mismatch == NT_NOTE_ROW_BYTES) {
-            if (!found(&reading.cell, user_data))
-                break;
-            steps = 0;
-        } else if (++steps > STEPS_BEFORE_SEEK) {
-            guint8 next[NT_NOTE_ROW_BYTES];
-            if (!next_match(scan->pattern, row.data, mismatch, next))
-                break;
-            rocksdb_iter_seek(reading.iterator, (const char *)next, sizeof next);
-            steps = 0;
-            continue;
-        }
-        rocksdb_iter_next(reading.iterator);
-    }
-    return finish_reading(&reading, error);
+    if (!nt_families[family].is_set)
+        return nt_embedded_scan_keys((NtEmbedded *)base, family, scan, found, user_data, error);
+    g_autoptr(GPtrArray) sets = sets_of(base, family, error);
+    return sets && nt_cell_sets_scan(sets, scan, found, user_data, error);
+}
+
+gboolean nt_embedded_alphabet(NtStore *base, NtFamily family, NtRowAlphabet *alphabet)
+{
+    g_autoptr(GPtrArray) sets = sets_of(base, family, NULL);
+    *alphabet = (NtRowAlphabet){0};
+    for (guint i = 0; sets && i < sets->len; i++)
+        nt_cell_set_add_alphabet(sets->pdata[i], alphabet);
+    return sets != NULL;
 }

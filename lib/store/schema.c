@@ -10,9 +10,9 @@ enum {
 const NtFamilyInfo nt_families[NT_FAMILIES] = {
     [NT_FAMILY_IMAGES] = {"journal", "i", NT_JOURNAL_ROW_BYTES, 0},
     [NT_FAMILY_JOURNAL] = {"journal", "e", NT_JOURNAL_ROW_BYTES, 1},
-    [NT_FAMILY_NOTES] = {"notes", "s", NT_NOTE_ROW_BYTES, 2},
-    [NT_FAMILY_PARTIAL] = {"partial", "s", NT_NOTE_ROW_BYTES, 2},
-    [NT_FAMILY_INDEX] = {"index", "c", NT_INDEX_ROW_BYTES, 2},
+    [NT_FAMILY_NOTES] = {"notes", "s", NT_NOTE_ROW_BYTES, 2, TRUE},
+    [NT_FAMILY_PARTIAL] = {"partial", "s", NT_NOTE_ROW_BYTES, 2, TRUE},
+    [NT_FAMILY_INDEX] = {"index", "c", NT_INDEX_ROW_BYTES, 2, TRUE},
     [NT_FAMILY_DIRTY_HOURS] = {"series", "d", NT_SERIES_ROW_BYTES, 2},
     [NT_FAMILY_SERIES] = {"series", "c", NT_SERIES_ROW_BYTES, 2},
     [NT_FAMILY_REGISTRY] = {"registry", "r", NT_REGISTRY_ROW_BYTES, 3},

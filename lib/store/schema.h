@@ -33,6 +33,7 @@ typedef struct {
     const char *name; /* one byte */
     guint row_bytes;  /* every row of a table is this wide */
     guint stage;      /* a stage is durable before any of the next is written */
+    gboolean is_set;  /* its cells have no value, and its rows are NT_NOTE_ROW_BYTES wide */
 } NtFamilyInfo;
 
 extern const NtFamilyInfo nt_families[NT_FAMILIES];

@@ -26,6 +26,16 @@ typedef struct {
     const NtRowPattern *pattern;
 } NtScan;
 
+/* For each place in a row, a bit for each byte. */
+typedef struct {
+    guint8 bits[NT_NOTE_ROW_BYTES][256 / 8];
+} NtRowAlphabet;
+
+static inline gboolean nt_alphabet_has(const NtRowAlphabet *alphabet, guint place, guint8 byte)
+{
+    return alphabet->bits[place][byte / 8] >> byte % 8 & 1;
+}
+
 typedef struct {
     gboolean (*put)(NtStore *store, const NtBatch *sorted, GError **error);
     gboolean (*get)(NtStore *store, NtFamily family, const guint8 *rows, gsize count,
@@ -38,6 +48,7 @@ typedef struct {
     gboolean (*swap)(NtStore *store, NtFamily family, const NtCell *cell, const NtSlice *expected,
                      gboolean *swapped, GError **error);
     GPtrArray *(*regions)(NtStore *store, NtFamily family, GError **error);
+    gboolean (*alphabet)(NtStore *store, NtFamily family, NtRowAlphabet *alphabet); /* optional */
     void (*close)(NtStore *store);
 } NtStoreMethods;
 
@@ -75,7 +86,8 @@ static inline gboolean nt_store_scan(NtStore *store, NtFamily family, const NtSc
     return store->methods->scan(store, family, scan, found, user_data, error);
 }
 
-/* Deletes the cells that `batch` names. Their values do not matter. */
+/* Deletes the cells that `batch` names. Their values do not matter. For a family that is a set, it
+ * may cost a pass over the whole table. */
 static inline gboolean nt_store_remove(NtStore *store, NtBatch *batch, GError **error)
 {
     nt_batch_sort(batch);
@@ -83,7 +95,7 @@ static inline gboolean nt_store_remove(NtStore *store, NtBatch *batch, GError **
 }
 
 /* Writes `cell` only if it now holds `expected`, or, for NULL, is absent. No value may be empty.
- * Write a cell either this way or with nt_store_put(), not both. */
+ * Write a cell either this way or with nt_store_put(), not both. Not for a family that is a set. */
 static inline gboolean nt_store_swap(NtStore *store, NtFamily family, const NtCell *cell,
                                      const NtSlice *expected, gboolean *swapped, GError **error)
 {
@@ -94,6 +106,13 @@ static inline gboolean nt_store_swap(NtStore *store, NtFamily family, const NtCe
 static inline GPtrArray *nt_store_regions(NtStore *store, NtFamily family, GError **error)
 {
     return store->methods->regions(store, family, error);
+}
+
+/* At least the bytes that the stored rows of a set have. A back end that cannot tell gives all. */
+static inline void nt_store_alphabet(NtStore *store, NtFamily family, NtRowAlphabet *alphabet)
+{
+    if (!store->methods->alphabet || !store->methods->alphabet(store, family, alphabet))
+        memset(alphabet, 0xFF, sizeof *alphabet);
 }
 
 static inline void nt_store_close(NtStore *store)

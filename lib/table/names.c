@@ -9,6 +9,7 @@
 enum {
     SHELF_NAMES = 4096,
     SHELVES = 4096,
+    RECENT_CODES = 16384,
     PAGE_BYTES_FULL = 256 * 1024,
 };
 
@@ -26,6 +27,7 @@ struct NtNames {
     /* By code. Shelves never move and `next_code` is published last, so readers need no lock. */
     Name **shelves[SHELVES];
     gint next_code;
+    gint recent_codes[RECENT_CODES]; /* by hash, so that most lookups take no lock */
 };
 
 static guint name_hash(gconstpointer data)
@@ -130,19 +132,26 @@ gboolean nt_names_refresh(NtNames *names, GError **error)
     return load_new_pages(names, error);
 }
 
-guint32 nt_names_code(NtNames *names, NtNameKind kind, NtSlice text)
-{
-    g_rw_lock_reader_lock(&names->index_lock);
-    const Name *name = g_hash_table_lookup(names->index, &(Name){.kind = kind, .text = text});
-    g_rw_lock_reader_unlock(&names->index_lock);
-    return name ? name->code : 0;
-}
-
 static const Name *loaded_name(NtNames *names, guint64 code)
 {
     if (code == 0 || code >= (guint64)g_atomic_int_get(&names->next_code))
         return NULL;
     return names->shelves[code / SHELF_NAMES][code % SHELF_NAMES];
+}
+
+guint32 nt_names_code(NtNames *names, NtNameKind kind, NtSlice text)
+{
+    Name wanted = {.kind = kind, .text = text};
+    gint *recent = &names->recent_codes[name_hash(&wanted) % RECENT_CODES];
+    const Name *name = loaded_name(names, (guint64)g_atomic_int_get(recent));
+    if (name && name_equal(name, &wanted))
+        return name->code;
+    g_rw_lock_reader_lock(&names->index_lock);
+    name = g_hash_table_lookup(names->index, &wanted);
+    g_rw_lock_reader_unlock(&names->index_lock);
+    if (name)
+        g_atomic_int_set(recent, (gint)name->code);
+    return name ? name->code : 0;
 }
 
 gboolean nt_names_text(NtNames *names, guint64 code, NtSlice *text, GError **error)

@@ -26,9 +26,8 @@ void nt_note_type_put(GString *out, const NtRecord *record)
 
 static void put_texts(GString *out, const NtRecord *record, const NtCodes *codes, guint mask)
 {
-    for (guint bit = 0; bit < OPTIONAL_TEXTS; bit++) {
-        if (!(mask >> bit & 1))
-            continue;
+    for (mask &= HAS_ORDINAL - 1; mask; mask &= mask - 1) {
+        guint bit = (guint)__builtin_ctz(mask);
         if (optional_texts[bit] == NT_TEXT_BRANCH)
             nt_put_varint(out, codes->branch);
         else
@@ -40,6 +39,7 @@ void nt_note_cell_put(GString *qualifier, const NtRecord *record, const NtCodes 
 {
     guint own = (record->ordinal ? HAS_ORDINAL : 0) | (record->outcome ? HAS_OUTCOME : 0);
     guint supplied = 0;
+#pragma GCC unroll 8
     for (guint bit = 0; bit < OPTIONAL_TEXTS; bit++)
         if (record->text[optional_texts[bit]].len)
             *(record->supplied >> optional_texts[bit] & 1 ? &supplied : &own) |= 1U << bit;
@@ -70,9 +70,8 @@ void nt_note_cell_put(GString *qualifier, const NtRecord *record, const NtCodes 
 static guint16 take_texts(NtCursor *in, NtRecord *record, guint64 *branch, guint64 mask)
 {
     guint16 fields = 0;
-    for (guint bit = 0; bit < OPTIONAL_TEXTS; bit++) {
-        if (!(mask >> bit & 1))
-            continue;
+    for (mask &= HAS_ORDINAL - 1; mask; mask &= mask - 1) {
+        guint bit = (guint)__builtin_ctzll(mask);
         fields |= 1U << optional_texts[bit];
         if (optional_texts[bit] == NT_TEXT_BRANCH)
             *branch = nt_take_varint(in);

@@ -28,6 +28,10 @@ gboolean nt_notes_get_from(NtTables *tables, NtFamily family, const NtNoteRow *r
 gboolean nt_notes_scan(NtTables *tables, NtFamily family, const NtScan *scan, NtSightingFunc found,
                        gpointer user_data, GError **error);
 
+/* Reads a row whose qualifiers the caller has got from the store, each after its length. */
+gboolean nt_notes_fold(NtTables *tables, const NtNoteRow *row, NtSlice qualifiers,
+                       NtSightingFunc found, gpointer user_data, GError **error);
+
 /* Rebuilds a sighting from a row and a qualifier that the caller has kept, and goes on keeping. */
 gboolean nt_sighting_load(NtTables *tables, const guint8 *row, NtSlice qualifier,
                           NtSighting *sighting, GError **error);

@@ -55,3 +55,14 @@ int nt_note_row_compare(const void *a, const void *b)
 {
     return memcmp(a, b, NT_NOTE_ROW_BYTES);
 }
+
+gboolean nt_note_rows_may_have(NtKeyScheme scheme, const NtRowAlphabet *alphabet, guint at,
+                               guint8 character)
+{
+    if (scheme == NT_KEYS_SALTED)
+        return nt_alphabet_has(alphabet, at + 1, character);
+    for (guint place = 0; place < NT_SERIAL_MAX; place++)
+        if (nt_alphabet_has(alphabet, place, character))
+            return TRUE;
+    return FALSE;
+}

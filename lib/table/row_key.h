@@ -5,7 +5,7 @@
 #pragma once
 
 #include "lib/note/serial.h"
-#include "lib/store/schema.h"
+#include "lib/store/store.h"
 
 typedef struct {
     guint8 bytes[NT_NOTE_ROW_BYTES];
@@ -19,3 +19,7 @@ NtFamily nt_serial_family(const NtSerial *serial);
 
 /* Orders anything that begins with an NtNoteRow, for sorting and searching. */
 int nt_note_row_compare(const void *a, const void *b);
+
+/* Whether a row of this alphabet may be that of a serial with `character` at `at`. */
+gboolean nt_note_rows_may_have(NtKeyScheme scheme, const NtRowAlphabet *alphabet, guint at,
+                               guint8 character);

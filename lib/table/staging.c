@@ -17,7 +17,7 @@ typedef struct {
     NtJournalWriter *journal;
     NtStaged *staged;
     GHashTable *new_names;
-    GString *scratch;
+    GString *scratch, *qualifier;
     NtCodes codes;
     gboolean device_refused;
 } Pass;
@@ -46,12 +46,14 @@ static void update_codes(Pass *pass, const NtRecord *record, guint32 changed)
         pass->codes.branch = branch.len ? code_of(pass, NT_NAME_BRANCH, branch) : 0;
     }
     if (changed & NOTE_TYPE_TEXTS) {
-        nt_note_type_put(g_string_truncate(pass->scratch, 0), record);
+        pass->scratch->len = 0;
+        nt_note_type_put(pass->scratch, record);
         pass->codes.note_type = code_of(pass, NT_NAME_NOTE_TYPE, nt_slice_of_buffer(pass->scratch));
     }
 }
 
-static void stage_record(Pass *pass, const NtRecord *record, guint32 changed)
+static void stage_record(Pass *pass, const NtRecord *record, guint32 changed,
+                         gboolean only_serial_is_new)
 {
     if (changed & 1 << NT_TEXT_DEVICE && pass->source->may_report) {
         NtSlice device = record->text[NT_TEXT_DEVICE];
@@ -71,13 +73,15 @@ static void stage_record(Pass *pass, const NtRecord *record, guint32 changed)
     if (pass->source->staging)
         pass->source->staging(record, pass->source->user_data);
     nt_journal_writer_add(pass->journal, record, pass->codes.device, changed);
+    if (changed || !only_serial_is_new) {
+        pass->qualifier->len = 0;
+        nt_note_cell_put(pass->qualifier, record, &pass->codes);
+    }
     NtFamily family = nt_serial_family(&record->serial);
     if (family == NT_FAMILY_JOURNAL)
         return;
     NtNoteRow row = nt_note_row(pass->tables->scheme, &record->serial);
-    pass->scratch->len = 0;
-    nt_note_cell_put(pass->scratch, record, &pass->codes);
-    nt_batch_add(pass->cells, family, row.bytes, nt_slice_of_buffer(pass->scratch),
+    nt_batch_add(pass->cells, family, row.bytes, nt_slice_of_buffer(pass->qualifier),
                  nt_slice(NULL, 0));
 }
 
@@ -90,7 +94,8 @@ static gboolean run_pass(Pass *pass, NtUnpacker unpacker, GError **error)
         g_autoptr(GError) fault = NULL;
         switch (nt_unpacker_next(&unpacker, &fault)) {
         case NT_UNPACKED_RECORD:
-            stage_record(pass, &unpacker.record, unpacker.texts_changed);
+            stage_record(pass, &unpacker.record, unpacker.texts_changed,
+                         unpacker.only_serial_changed);
             break;
         case NT_UNPACKED_BAD_RECORD:
             if (pass->staged->bad_records++ == 0)
@@ -113,7 +118,7 @@ gboolean nt_stage_records(NtTables *tables, const NtUnpacker *start, const NtSou
     for (;;) {
         g_autoptr(NtBatch) cells = nt_batch_new();
         g_autoptr(GHashTable) new_names = nt_name_set_new();
-        g_autoptr(GString) scratch = g_string_new(NULL);
+        g_autoptr(GString) scratch = g_string_new(NULL), qualifier = g_string_new(NULL);
         nt_staged_clear(staged);
         staged->refused_devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -122,7 +127,8 @@ gboolean nt_stage_records(NtTables *tables, const NtUnpacker *start, const NtSou
                      .cells = cells,
                      .staged = staged,
                      .new_names = new_names,
-                     .scratch = scratch};
+                     .scratch = scratch,
+                     .qualifier = qualifier};
         if (!run_pass(&pass, *start, error))
             return FALSE;
         if (g_hash_table_size(new_names) == 0) {

@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/json.h"
+#include "lib/note/short_text.h"
 #include "lib/note/timestamp.h"
 
 #include <csv.h>
@@ -50,22 +51,26 @@ enum {
     FORMULA = 2, /* starts one */
 };
 
+#define EIGHT_SPECIALS SPECIAL, SPECIAL, SPECIAL, SPECIAL, SPECIAL, SPECIAL, SPECIAL, SPECIAL
+
 static const guint8 traits[256] = {
-    ['"'] = SPECIAL, ['\\'] = SPECIAL, [','] = SPECIAL, [';'] = SPECIAL,  ['='] = FORMULA,
-    ['+'] = FORMULA, ['-'] = FORMULA,  ['@'] = FORMULA, ['\t'] = FORMULA, ['\r'] = FORMULA,
+    EIGHT_SPECIALS,  EIGHT_SPECIALS,   EIGHT_SPECIALS,  EIGHT_SPECIALS, /* the controls */
+    ['"'] = SPECIAL, ['\\'] = SPECIAL, [','] = SPECIAL, [';'] = SPECIAL,
+    ['='] = FORMULA, ['+'] = FORMULA,  ['-'] = FORMULA, ['@'] = FORMULA,
 };
 
 static inline gboolean is_plain(NtSlice text)
 {
     guint found = 0;
     for (gsize i = 0; i < text.len; i++)
-        found |= traits[text.data[i]] | (text.data[i] < ' ');
+        found |= traits[text.data[i]];
     return !(found & SPECIAL);
 }
 
 static void put_csv_text(GString *out, NtSlice text)
 {
-    gboolean is_formula = traits[text.data[0]] == FORMULA;
+    gboolean is_formula =
+        traits[text.data[0]] == FORMULA || text.data[0] == '\t' || text.data[0] == '\r';
     if (!is_formula && is_plain(text)) {
         nt_put_slice(out, text);
         return;
@@ -118,6 +123,59 @@ void nt_rows_text(NtRows *rows, NtSlice text)
             nt_put(rows->out, "null", 4);
     }
     close_cell(rows);
+}
+
+typedef guint8 Sixteen __attribute__((vector_size(16)));
+
+/* As is_plain(), but it reads up to 15 bytes more. */
+static gboolean is_plain_padded(const guint8 *text, const guint8 *end)
+{
+    Sixteen bytes, found = {0};
+    for (; text < end; text += sizeof bytes) {
+        memcpy(&bytes, text, sizeof bytes);
+        found |= (Sixteen)((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == ',') |
+                           (bytes == ';'));
+    }
+    return memcmp(&found, &(Sixteen){0}, sizeof found) == 0;
+}
+
+/* Most CSV cells are plain, so all are copied as they are and then checked together. */
+static gboolean put_plain_csv(NtRows *rows, const NtSlice *cells, guint count, guint32 decimals)
+{
+    GString *out = rows->out;
+    gsize before = out->len, room = count + sizeof(Sixteen);
+    for (guint i = 0; i < count; i++)
+        room += cells[i].len;
+    if (before + room >= out->allocated_len)
+        g_string_set_size(out, before + room);
+    guint8 *start = (guint8 *)out->str + before, *at = start;
+    guint found = 0;
+    for (guint i = 0; i < count; i++) {
+        if (cells[i].len && !(decimals >> i & 1))
+            found |= traits[cells[i].data[0]];
+        at = nt_short_copy(at, cells[i]);
+        *at++ = ' ';
+    }
+    memset(at, ' ', sizeof(Sixteen));
+    if (found || !is_plain_padded(start, at)) {
+        g_string_truncate(out, before);
+        *start = '\0';
+        return FALSE;
+    }
+    for (guint i = 0; i + 1 < count; start += cells[i++].len + 1)
+        start[cells[i].len] = ',';
+    out->len = (gsize)((char *)at - out->str) - 1;
+    rows->column += count - 1;
+    close_cell(rows);
+    return TRUE;
+}
+
+void nt_rows_cells(NtRows *rows, const NtSlice *cells, guint count, guint32 decimals)
+{
+    if (rows->format == NT_FORMAT_CSV && put_plain_csv(rows, cells, count, decimals))
+        return;
+    for (guint i = 0; i < count; i++)
+        (decimals >> i & 1 ? nt_rows_decimal : nt_rows_text)(rows, cells[i]);
 }
 
 /* printf() would cost as much as the rest of a row. */

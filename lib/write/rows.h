@@ -33,6 +33,8 @@ NtRows nt_rows_start(GString *out, NtFormat format, const char *const *columns);
 void nt_rows_text(NtRows *rows, NtSlice text);
 /* A decimal that is valid in JSON, or an empty slice. */
 void nt_rows_decimal(NtRows *rows, NtSlice decimal);
+/* Several cells of one row. Bit n of `decimals` says that cell n is a decimal and not a text. */
+void nt_rows_cells(NtRows *rows, const NtSlice *cells, guint count, guint32 decimals);
 void nt_rows_int(NtRows *rows, gint64 value);
 void nt_rows_time(NtRows *rows, gint64 time_ms, int offset_minutes);
 

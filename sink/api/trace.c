@@ -59,12 +59,11 @@ static gboolean answer(NtCall *call, NtQuestion question, GError **error)
         return FALSE;
     question.filter = &filter;
     question.limit = (guint)limit;
-    if (nt_call_text(call, "position"))
-        return put_pages(call, &question, error);
+    gboolean needs_evidence = !nt_call_text(call, "position");
 
     /* Evidence must be older than the read that it vouches for. A trace is cheaper than evidence,
      * so it is tried first, and again if it finds nothing. */
-    if (question.traced) {
+    if (question.traced && needs_evidence) {
         if (!put_pages(call, &question, error))
             return FALSE;
         if (nt_json_int(call->summary, "exact") > 0)
@@ -72,13 +71,12 @@ static gboolean answer(NtCall *call, NtQuestion question, GError **error)
         g_string_truncate(call->answer, 0);
         g_clear_pointer(&call->overflow, fclose);
     }
-    return nt_call_add_evidence(call, error) && put_pages(call, &question, error);
-}
-
-static gboolean answer_with_search(NtCall *call, const NtSearch *search, GError **error)
-{
-    g_autoptr(NtPlan) plan = nt_search_plan(call->sink->tables, search);
-    return answer(call, (NtQuestion){.plan = plan, .search = search}, error);
+    if (needs_evidence && !nt_call_add_evidence(call, error))
+        return FALSE;
+    g_autoptr(NtPlan) plan = NULL;
+    if (question.search)
+        question.plan = plan = nt_search_plan(call->sink->tables, question.search);
+    return put_pages(call, &question, error);
 }
 
 static gboolean read_selector(const NtCall *call, const char *name, NtSelector *selector,
@@ -110,7 +108,7 @@ static gboolean answer_trace(NtCall *call, GError **error)
         return FALSE;
     if (search.selector.kind != NT_SELECT_SERIAL)
         return with_near ? nt_fail(error, NT_ERROR_INVALID, "near needs one whole serial")
-                         : answer_with_search(call, &search, error);
+                         : answer(call, (NtQuestion){.search = &search}, error);
     const NtSerial *serial = &search.selector.first;
     g_autoptr(NtPlan) plan = nt_trace_plan(call->sink->tables, serial, with_near);
     return answer(call, (NtQuestion){.plan = plan, .traced = serial}, error);
@@ -131,7 +129,7 @@ static gboolean answer_search(NtCall *call, GError **error)
     NtSearch search = {0};
     return read_selector(call, way, &search.selector, error) &&
            nt_call_flag(call, "possible", &search.with_possible, error) &&
-           answer_with_search(call, &search, error);
+           answer(call, (NtQuestion){.search = &search}, error);
 }
 
 #define PAGED "limit position format " NT_FILTER_PARAMETERS

@@ -3,12 +3,6 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 
-#include <sys/resource.h>
-
-enum {
-    NICENESS = 10
-};
-
 const char *const nt_job_priorities[] = {"low", "normal", "high", NULL};
 
 char *nt_job_upload_space(const json_t *job)
@@ -90,9 +84,4 @@ const char **nt_job_columns(const json_t *job)
     for (gsize i = 0; i < json_array_size(names); i++)
         columns[i] = json_string_value(json_array_get(names, i));
     return columns;
-}
-
-void nt_thread_give_way(void)
-{
-    setpriority(PRIO_PROCESS, 0, NICENESS); /* on Linux this is the thread's own */
 }

@@ -50,6 +50,3 @@ gboolean nt_job_sweep(NtStore *store, json_t *job, gint64 now_ms, GError **error
 
 /* The job's column names, NULL-terminated, for g_free(). They live as long as `job`. */
 const char **nt_job_columns(const json_t *job);
-
-/* Makes the calling thread give way to those that answer requests, for good. */
-void nt_thread_give_way(void);

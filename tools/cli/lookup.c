@@ -10,7 +10,7 @@
 #include "tools/cli/read_options.h"
 
 enum {
-    PAGE_BYTES = 560 * 1024,
+    PAGE_BYTES = 224 * 1024,
     PAGES_IN_FLIGHT = 4,
 };
 

@@ -31,8 +31,9 @@ Test(batch, sorting_merged_batches_agrees_with_a_tree)
     gsize index = 0;
     for (GTreeNode *node = g_tree_node_first(model); node; node = g_tree_node_next(node)) {
         NtCell cell = nt_batch_cell(batch, NT_FAMILY_NOTES, index++);
-        cr_assert(nt_slice_equal(nt_slice(cell.row.data, cell.row.len + cell.qualifier.len),
-                                 nt_slice_of_bytes(g_tree_node_key(node))));
+        NtCursor key = nt_cursor(nt_slice_of_bytes(g_tree_node_key(node)));
+        cr_assert(nt_slice_equal(cell.row, nt_take(&key, NT_NOTE_ROW_BYTES)));
+        cr_assert(nt_slice_equal(cell.qualifier, nt_take(&key, key.left)));
         cr_assert(nt_slice_equal(cell.value, nt_slice_of_text("value")));
     }
 }

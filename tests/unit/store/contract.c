@@ -99,14 +99,15 @@ Test(contract, every_family_keeps_its_own_cells_across_a_reopen)
     g_autoptr(NtBatch) batch = nt_batch_new();
     for (guint family = 0; family < NT_FAMILIES; family++) {
         add(batch, family, family + 1, "b", "");
-        add(batch, family, family + 1, "a", "v");
-        add(batch, family, family + 1, "a", "v");
+        add(batch, family, family + 1, "a", nt_families[family].is_set ? "" : "v");
+        add(batch, family, family + 1, "a", nt_families[family].is_set ? "" : "v");
     }
     assert_ok(nt_store_put(store, batch, &error));
     nt_store_close(store);
     open_store();
     for (guint family = 0; family < NT_FAMILIES; family++) {
-        g_autofree char *expected = g_strdup_printf("%x:a=v %x:b= ", family + 1, family + 1);
+        g_autofree char *expected = g_strdup_printf(
+            "%x:a=%s %x:b= ", family + 1, nt_families[family].is_set ? "" : "v", family + 1);
         assert_scan(family, 0, 100, NULL, expected);
     }
 }
