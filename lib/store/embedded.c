@@ -39,6 +39,7 @@ static void close_store(NtStore *base)
         g_mutex_clear(&store->swap_locks[i]);
     rocksdb_cache_destroy(store->cache);
     rocksdb_writeoptions_destroy(store->synced);
+    rocksdb_writeoptions_destroy(store->unsynced);
     rocksdb_readoptions_destroy(store->by_row);
     rocksdb_readoptions_destroy(store->in_order);
     g_free(store->sets_folder);
@@ -75,6 +76,7 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
         store->options[family] = nt_embedded_family_options(family, store->cache);
     for (guint i = 0; i < NT_SWAP_LOCKS; i++)
         g_mutex_init(&store->swap_locks[i]);
+    store->unsynced = rocksdb_writeoptions_create();
     store->synced = rocksdb_writeoptions_create();
     rocksdb_writeoptions_set_sync(store->synced, 1);
     store->by_row = rocksdb_readoptions_create();

@@ -31,7 +31,7 @@ struct NtEmbedded {
     rocksdb_cache_t *cache;
     rocksdb_options_t *options[NT_FAMILIES];
     rocksdb_column_family_handle_t *families[NT_COLUMNS];
-    rocksdb_writeoptions_t *synced;
+    rocksdb_writeoptions_t *synced, *unsynced;
     rocksdb_readoptions_t *by_row, *in_order;
     GMutex swap_locks[NT_SWAP_LOCKS];
     NtMergeLane lanes[2];

@@ -1,6 +1,10 @@
 #include "lib/store/embedded_shelf.h"
 #include "lib/store/sets/make.h"
 
+enum {
+    PIECE_BYTES = 32 * 1024
+};
+
 #define VALUE_ARGS(cell) (const char *)(cell).value.data, (cell).value.len
 
 static void key_of(const NtCell *cell, GString *key)
@@ -34,13 +38,29 @@ static gboolean make_sets(NtEmbedded *store, const NtBatch *sorted, GPtrArray *e
     return TRUE;
 }
 
-/* Of the families that are not sets. */
-static rocksdb_writebatch_t *list_keys(NtEmbedded *store, const NtBatch *sorted, gboolean deleting)
+/* RocksDB takes one write at a time, and a query waits for its audit entry's. So a long run of
+ * journal goes ahead in pieces, which the sync of the last write covers. */
+static gboolean write_ahead(NtEmbedded *store, rocksdb_writebatch_t *writes, GError **error)
 {
-    rocksdb_writebatch_t *writes = rocksdb_writebatch_create();
+    gsize bytes;
+    rocksdb_writebatch_data(writes, &bytes);
+    if (bytes < PIECE_BYTES)
+        return TRUE;
+    char *fault = NULL;
+    rocksdb_write(store->db, store->unsynced, writes, &fault);
+    rocksdb_writebatch_clear(writes);
+    return nt_embedded_check_write(store, fault, error);
+}
+
+/* Of the families that are not sets. It leaves at least one key in `writes`, if there are any. */
+static gboolean list_keys(NtEmbedded *store, const NtBatch *sorted, gboolean deleting,
+                          rocksdb_writebatch_t *writes, GError **error)
+{
     g_autoptr(GString) key = g_string_new(NULL);
     for (NtFamily family = 0; family < NT_FAMILIES; family++) {
         for (gsize i = 0; !nt_families[family].is_set && i < nt_batch_count(sorted, family); i++) {
+            if (family < NT_FAMILY_REGISTRY && !write_ahead(store, writes, error))
+                return FALSE;
             NtCell cell = nt_batch_cell(sorted, family, i);
             key_of(&cell, key);
             if (deleting)
@@ -50,7 +70,7 @@ static rocksdb_writebatch_t *list_keys(NtEmbedded *store, const NtBatch *sorted,
                                           VALUE_ARGS(cell));
         }
     }
-    return writes;
+    return TRUE;
 }
 
 gboolean nt_embedded_put(NtStore *base, const NtBatch *sorted, GError **error)
@@ -61,8 +81,9 @@ gboolean nt_embedded_put(NtStore *base, const NtBatch *sorted, GError **error)
     g_autoptr(GPtrArray) entries = nt_shelved_array_new();
     if (!make_sets(store, sorted, entries, error))
         return FALSE;
-    g_autoptr(rocksdb_writebatch_t) writes = list_keys(store, sorted, FALSE);
-    return nt_shelf_write(store, writes, entries, error);
+    g_autoptr(rocksdb_writebatch_t) writes = rocksdb_writebatch_create();
+    return list_keys(store, sorted, FALSE, writes, error) &&
+           nt_shelf_write(store, writes, entries, error);
 }
 
 typedef struct {
@@ -97,8 +118,8 @@ gboolean nt_embedded_remove(NtStore *base, const NtBatch *sorted, GError **error
     if (!nt_embedded_enter((NtEmbedded *)base, TRUE, error))
         return FALSE;
     g_autoptr(NtEmbeddedUser) store = (NtEmbedded *)base;
-    g_autoptr(rocksdb_writebatch_t) writes = list_keys(store, sorted, TRUE);
-    return nt_embedded_write(store, writes, error);
+    g_autoptr(rocksdb_writebatch_t) writes = rocksdb_writebatch_create();
+    return list_keys(store, sorted, TRUE, writes, error) && nt_embedded_write(store, writes, error);
 }
 
 gboolean nt_embedded_swap(NtStore *base, NtFamily family, const NtCell *cell,
