@@ -25,7 +25,8 @@ STEP_DAYS = 31
 BUFFERS_MIB = 256 + 128
 
 HEADER = ["Sightings", "Ingest (notes/s)", "With compaction (notes/s)", "Trace, median (ms)",
-          "Trace, p99 (ms)", "Peak memory (MiB)", "Disk (bytes a sighting)"]
+          "Trace, p99 (ms)", "Own memory, peak (MiB)", "With mapped files (MiB)",
+          "Disk (bytes a sighting)"]
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Step:
     trace_ms: float
     trace_p99_ms: float
     memory_mib: float
+    resident_mib: float
     disk: float
 
     def cells(self) -> list[str]:
@@ -62,13 +64,15 @@ def grow(options: argparse.Namespace, folder: Path, site: Site, pid: int) -> lis
         configs = jobs.fill_spools(site, traffic)
         shutil.rmtree(traffic.folder)
 
-        flushing = jobs.seconds_on_idle_disk(lambda: jobs.flush_spools(configs))
-        compacting = sink.await_quiet(pid, "rocksdb")
+        with sink.own_memory_sampled(pid) as memory:
+            flushing = jobs.seconds_on_idle_disk(lambda: jobs.flush_spools(configs))
+            compacting = sink.await_quiet(pid, ("rocksdb", "merge"))
         times_ms = trace(site, random.Random(options.seed + done).sample(seen, TRACES))
         total = notes * (done + 1)
         steps.append(Step(total, notes / flushing, notes / (flushing + compacting),
                           statistics.median(times_ms), jobs.p99(times_ms),
-                          sink.peak_memory_mib(pid), sink.store_bytes(site, True) / total))
+                          max(memory), sink.memory_mib(pid, "VmHWM"),
+                          sink.store_bytes(site, True) / total))
         progress("; ".join(map(": ".join, zip(HEADER, steps[-1].cells()))))
     return steps
 
@@ -78,15 +82,16 @@ def judge(steps: list[Step], budget_mib: int) -> str:
     # A large compaction falls on one step, so the last step alone would be a matter of luck.
     late = steps[STEPS // 2:]
     rate = statistics.harmonic_mean([step.with_compaction for step in late]) / first.with_compaction
+    memory_mib = max(step.memory_mib for step in steps)
     slowing = last.trace_ms / first.trace_ms
     return table(["Job", "Measured", "Target", "Result"], [
         [f"Ingest with compaction, the last {len(late)} steps against the first",
          f"{number(rate)}x", "at least 0.5x", verdict(rate >= 0.5)],
         ["Median trace, the last step against the first", f"{number(slowing)}x", "at most 2x",
          verdict(slowing <= 2)],
-        ["Peak memory (MiB)", number(last.memory_mib),
+        ["Own memory, peak (MiB)", number(memory_mib),
          f"at most {budget_mib}: `cache_mb` and {BUFFERS_MIB} of buffers",
-         verdict(last.memory_mib <= budget_mib)]])
+         verdict(memory_mib <= budget_mib)]])
 
 
 def run(options: argparse.Namespace, folder: Path) -> str:
@@ -96,6 +101,7 @@ def run(options: argparse.Namespace, folder: Path) -> str:
         steps = grow(options, folder, site, process.pid)
     return (f"One run of one sink. In each step four agents deliver a further month from filled "
             f"spools, and compaction is awaited. Then {TRACES:,} stored serials from all months so "
-            f"far are traced. Disk includes RocksDB's log.\n\n"
+            f"far are traced. Own memory is sampled every 20 ms; mapped files are the system's "
+            f"file cache. Disk includes RocksDB's log.\n\n"
             + table(HEADER, (step.cells() for step in steps)) + "\n"
             + judge(steps, cache_mib + BUFFERS_MIB))

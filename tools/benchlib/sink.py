@@ -2,16 +2,18 @@
 
 import contextlib
 import re
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from .site import Site
 
-QUIET_SECONDS = 0.4
+QUIET_SECONDS = 1.5  # The store merges more once it has had a second of rest.
 PATIENCE_SECONDS = 600
 
 
-def _ticks(pid: int, threads: str) -> int:
+def _ticks(pid: int, threads: str | tuple[str, ...]) -> int:
     ticks = 0
     for task in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(OSError):  # The thread has ended.
@@ -21,7 +23,7 @@ def _ticks(pid: int, threads: str) -> int:
     return ticks
 
 
-def await_quiet(pid: int, threads: str = "") -> float:
+def await_quiet(pid: int, threads: str | tuple[str, ...] = "") -> float:
     """Waits until the threads whose names start so are idle. Returns how long they were busy."""
     start = busy_until = time.perf_counter()
     ticks = _ticks(pid, threads)
@@ -34,8 +36,28 @@ def await_quiet(pid: int, threads: str = "") -> float:
     return busy_until - start
 
 
-def peak_memory_mib(pid: int) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+def memory_mib(pid: int, field: str) -> float:
+    """RssAnon is the sink's own. VmHWM, the peak resident size, counts cached files too."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(field + r":\s*(\d+)", status)[0]) / 1024
+
+
+@contextlib.contextmanager
+def own_memory_sampled(pid: int) -> Iterator[list[float]]:
+    samples = [memory_mib(pid, "RssAnon")]
+    done = threading.Event()
+
+    def sample() -> None:
+        while not done.wait(0.02):
+            samples.append(memory_mib(pid, "RssAnon"))
+
+    thread = threading.Thread(target=sample)
+    thread.start()
+    try:
+        yield samples
+    finally:
+        done.set()
+        thread.join()
 
 
 def store_bytes(site: Site, with_logs: bool) -> int:

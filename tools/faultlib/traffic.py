@@ -9,7 +9,7 @@ from . import Broken
 from .captures import Book, Capture
 from .programs import Agent, Sink
 
-# Enough for the embedded store to write a sorted file.
+# Enough for the embedded store to write a cell set to a file.
 LARGE_ROWS = 8500
 LARGE_CHANCE = 0.01
 

@@ -5,7 +5,7 @@
 #include "lib/store/sets/set.h"
 
 enum {
-    NT_CELL_SET_MEMORY_BYTES = 128 * 1024
+    NT_CELL_SET_MEMORY_BYTES = 32 * 1024
 };
 
 /* The cells of a family that is a set. */

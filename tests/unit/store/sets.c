@@ -205,7 +205,7 @@ Test(sets, a_cancelled_merge_leaves_no_file)
 
 Test(sets, a_changed_byte_anywhere_is_an_error_or_harmless)
 {
-    add_random_set(2000, 300);
+    add_random_set(1500, 300);
     g_autoptr(NtCellSet) whole = nt_cell_set_ref(sets->pdata[0]);
     NtSlice bytes = nt_cell_set_bytes(whole);
     g_autoptr(GString) expected = scan_sets(&(NtScan){0});
