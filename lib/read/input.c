@@ -34,7 +34,8 @@ static void refill(NtInput *input)
     memmove(input->buffer, input->buffer + input->at, input->end - input->at);
     input->buffer_offset += input->at;
     input->end -= input->at;
-    input->at = input->line_feed = input->plain_end = 0;
+    input->plain_end -= MIN(input->plain_end, input->at);
+    input->at = input->line_feed = 0;
     while (input->end < BUFFER_BYTES && !input->drained) {
         errno = 0;
         input->end += fread(input->buffer + input->end, 1, BUFFER_BYTES - input->end, input->file);
@@ -80,12 +81,15 @@ static gsize distance_to_line_end(NtInput *input)
 /* How far it is surely plain ASCII, which nearly everything is. */
 static gsize plain_length(NtSlice text)
 {
+    const guint64 ones = G_GUINT64_CONSTANT(0x0101010101010101);
     gsize plain = 0;
     for (; plain + STEP_BYTES <= text.len; plain += STEP_BYTES) {
-        guint8 bits = 0;
-        for (gsize i = 0; i < STEP_BYTES; i++)
-            bits |= text.data[plain + i] | (guint8)(text.data[plain + i] - 1);
-        if (bits & 0x80)
+        guint64 bits = 0;
+        for (guint64 word, i = 0; i < STEP_BYTES; i += sizeof word) {
+            memcpy(&word, text.data + plain + i, sizeof word);
+            bits |= word | (word - ones);
+        }
+        if (bits & ones << 7)
             break;
     }
     return plain;
@@ -129,7 +133,7 @@ gboolean nt_input_line(NtInput *input, NtLine *line)
     line->ended = len < ahead.len;
     if (!line->ended && input->read_errno)
         return FALSE;
-    if (input->plain_end <= input->at + len)
+    if (input->plain_end < input->at + len)
         input->plain_end = input->at + plain_length(ahead);
     gboolean is_plain = input->at + len <= input->plain_end;
     gboolean pair = len + 1 < ahead.len && ahead.data[len] == '\r' && ahead.data[len + 1] == '\n';

@@ -4,6 +4,8 @@ enum {
     CELLS_MAX = 64,
     /* With more, another transaction has begun, and its row makes a better pattern. */
     DIFFERENCES_MAX = 5,
+    /* After this many rows unlike the one before, only one in so many becomes a pattern. */
+    PATIENCE = 16,
 };
 
 typedef struct {
@@ -14,7 +16,8 @@ typedef struct {
 struct NtPatternRow {
     GString *text;
     guint8 separator;
-    guint count; /* 0 without a pattern */
+    guint misses; /* rows offered since the last match */
+    guint count;  /* 0 without a pattern */
     Cell cells[CELLS_MAX];
     NtSlice own[NT_COLUMNS], matched[NT_COLUMNS];
     guint32 differing; /* the columns of `matched` that are not the pattern's own */
@@ -43,7 +46,8 @@ void nt_pattern_row_set(NtPatternRow *pattern, NtSlice text, const NtRow *row,
 {
     /* Cells past the header's must stay empty, so they count as what lies between cells. */
     guint count = MIN(row->count, header->width);
-    pattern->count = row->lies_in_line && count <= CELLS_MAX ? count : 0;
+    gboolean is_due = ++pattern->misses < PATIENCE || pattern->misses % PATIENCE == 0;
+    pattern->count = is_due && row->lies_in_line && count <= CELLS_MAX ? count : 0;
     if (pattern->count == 0)
         return;
     pattern->text->len = 0;
@@ -117,5 +121,6 @@ const NtSlice *nt_pattern_row_match(NtPatternRow *pattern, const NtLine *line, g
     if (!pattern->count || line->fault || !line->ended || !take_differences(pattern, line->text))
         return NULL;
     *changed |= pattern->differing;
+    pattern->misses = 0;
     return pattern->matched;
 }

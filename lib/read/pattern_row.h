@@ -10,7 +10,7 @@ NtPatternRow *nt_pattern_row_new(void);
 void nt_pattern_row_free(NtPatternRow *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtPatternRow, nt_pattern_row_free)
 
-/* Keeps a copy of a row that was split from `text`, if its cells lie there. */
+/* Offers a row that was split from `text` as the pattern. It copies what it needs. */
 void nt_pattern_row_set(NtPatternRow *pattern, NtSlice text, const NtRow *row,
                         const NtHeader *header);
 
