@@ -11,6 +11,8 @@
 enum {
     WAITING_BYTES_MAX = 128 * 1024 * 1024,
     BATCH_BYTES_FULL = 32 * 1024 * 1024,
+    SMALL_BLOCK_RECORDS = 256,
+    SMALL_BLOCK_BYTES = 16 * 1024,
     DEVICES_LISTED_MAX = 100,
 };
 
@@ -184,11 +186,17 @@ static gboolean stage_block(Load *load, const NtEnvelope *block, const json_t *a
     take_turn(load->intake);
     NtUnpacker records;
     g_autoptr(GBytes) packed = nt_payload_open(block->content, &records, error);
+    /* A few records need no turn, and may wait for their names' codes together with many others. */
+    gboolean is_small = packed && records.left <= SMALL_BLOCK_RECORDS &&
+                        g_bytes_get_size(packed) <= SMALL_BLOCK_BYTES;
+    if (is_small)
+        wake_next(load->intake, 1);
     load->agent_name = block->agent;
     load->agent = agent;
     NtSource source = {.name = block->agent, .may_report = may_report};
     gboolean ok = packed && stage_records(load, &records, source, staged, error);
-    wake_next(load->intake, 1);
+    if (!is_small)
+        wake_next(load->intake, 1);
     return ok;
 }
 

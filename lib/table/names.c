@@ -21,7 +21,8 @@ typedef struct {
 
 struct NtNames {
     NtStore *store;
-    GMutex loading; /* one thread talks to the store at a time */
+    GMutex loading;      /* one thread talks to the store at a time */
+    GAsyncQueue *wanted; /* sets of names, so that one page serves all the threads that wait */
     GRWLock index_lock;
     GHashTable *index;
     /* By code. Shelves never move and `next_code` is published last, so readers need no lock. */
@@ -67,6 +68,7 @@ NtNames *nt_names_new(NtStore *store)
     NtNames *names = g_new0(NtNames, 1);
     names->store = store;
     names->index = nt_name_set_new();
+    names->wanted = g_async_queue_new_full((GDestroyNotify)g_hash_table_unref);
     names->next_code = 1;
     g_mutex_init(&names->loading);
     g_rw_lock_init(&names->index_lock);
@@ -78,6 +80,7 @@ void nt_names_free(NtNames *names)
     for (guint shelf = 0; shelf < SHELVES; shelf++)
         g_free(names->shelves[shelf]);
     g_hash_table_unref(names->index);
+    g_async_queue_unref(names->wanted);
     g_mutex_clear(&names->loading);
     g_rw_lock_clear(&names->index_lock);
     g_free(names);
@@ -194,9 +197,8 @@ static guint fill_page(NtNames *names, GHashTable *set, GString *page)
     return count;
 }
 
-gboolean nt_names_add(NtNames *names, GHashTable *set, GError **error)
+static gboolean store_names(NtNames *names, GHashTable *set, GError **error)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&names->loading);
     for (;;) {
         g_autoptr(GString) page = g_string_new(NULL);
         gint first_code = names->next_code;
@@ -218,4 +220,25 @@ gboolean nt_names_add(NtNames *names, GHashTable *set, GError **error)
         if (names->next_code == first_code)
             return nt_fail(error, NT_ERROR_CORRUPT, "the store's page of names is damaged");
     }
+}
+
+static void add_name(gpointer name, gpointer value G_GNUC_UNUSED, gpointer set)
+{
+    nt_name_set_add(set, ((Name *)name)->kind, ((Name *)name)->text);
+}
+
+gboolean nt_names_add(NtNames *names, GHashTable *set, GError **error)
+{
+    GHashTable *copy = nt_name_set_new();
+    g_hash_table_foreach(set, add_name, copy);
+    g_async_queue_push(names->wanted, copy);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&names->loading);
+    g_autoptr(GHashTable) all = nt_name_set_new();
+    while ((copy = g_async_queue_try_pop(names->wanted))) {
+        g_hash_table_foreach(copy, add_name, all);
+        g_hash_table_unref(copy);
+    }
+    /* Whoever took these from the queue may have failed. */
+    g_hash_table_foreach(set, add_name, all);
+    return store_names(names, all, error);
 }

@@ -3,13 +3,13 @@
 typedef struct {
     NtBatch *batch;
     gboolean done;
+    GCond changed;
     GError *error;
 } Group;
 
 struct NtWriter {
     NtStore *store;
     GMutex lock;
-    GCond changed;
     Group *gathering; /* NULL until someone commits */
     gboolean writing;
     gsize bytes;
@@ -20,20 +20,19 @@ NtWriter *nt_writer_new(NtStore *store)
     NtWriter *writer = g_new0(NtWriter, 1);
     writer->store = store;
     g_mutex_init(&writer->lock);
-    g_cond_init(&writer->changed);
     return writer;
 }
 
 void nt_writer_free(NtWriter *writer)
 {
     g_mutex_clear(&writer->lock);
-    g_cond_clear(&writer->changed);
     g_free(writer);
 }
 
 static void group_clear(gpointer group)
 {
     g_clear_error(&((Group *)group)->error);
+    g_cond_clear(&((Group *)group)->changed);
 }
 
 /* Whichever member finds the store idle writes for its whole group. */
@@ -47,7 +46,9 @@ static void write_group(NtWriter *writer, Group *group)
     g_mutex_lock(&writer->lock);
     writer->writing = FALSE;
     group->done = TRUE;
-    g_cond_broadcast(&writer->changed);
+    if (writer->gathering)
+        g_cond_signal(&writer->gathering->changed);
+    g_cond_broadcast(&group->changed);
 }
 
 gboolean nt_writer_commit(NtWriter *writer, NtBatch *batch, GError **error)
@@ -59,13 +60,14 @@ gboolean nt_writer_commit(NtWriter *writer, NtBatch *batch, GError **error)
     } else {
         writer->gathering = g_rc_box_new0(Group);
         writer->gathering->batch = nt_batch_new();
+        g_cond_init(&writer->gathering->changed);
     }
     Group *group = writer->gathering;
     nt_batch_absorb(group->batch, batch);
     writer->bytes += bytes;
 
     while (writer->writing && !group->done)
-        g_cond_wait(&writer->changed, &writer->lock);
+        g_cond_wait(&group->changed, &writer->lock);
     if (!group->done)
         write_group(writer, group);
 
