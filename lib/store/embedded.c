@@ -83,7 +83,6 @@ static NtEmbedded *new_store(const NtEmbeddedOptions *options, NtKeyScheme schem
     rocksdb_readoptions_set_prefix_same_as_start(store->by_row, 1);
     store->in_order = rocksdb_readoptions_create();
     rocksdb_readoptions_set_total_order_seek(store->in_order, 1);
-    rocksdb_readoptions_set_fill_cache(store->in_order, 0);
     return store;
 }
 

@@ -136,7 +136,9 @@ static gboolean is_plain_padded(const guint8 *text, const guint8 *end)
         found |= (Sixteen)((bytes < ' ') | (bytes == '"') | (bytes == '\\') | (bytes == ',') |
                            (bytes == ';'));
     }
-    return memcmp(&found, &(Sixteen){0}, sizeof found) == 0;
+    guint64 halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return (halves[0] | halves[1]) == 0;
 }
 
 /* Most CSV cells are plain, so all are copied as they are and then checked together. */
