@@ -3,8 +3,11 @@
 #include "agent/forward/route.h"
 
 enum {
-    /* Flume's sinks run side by side, so blocks may arrive a little out of order. */
-    REORDER_MS = 4000,
+    /* Flume's sinks run side by side, so under load one may hold a block for several writes of the
+     * store while later blocks arrive. This many probe intervals allow for that. */
+    OVERTAKEN_PROBE_INTERVALS = 4,
+    /* A block that was sent again had waited already, so what it overtakes gets less time. */
+    OVERTAKEN_BY_RESENT_MS = 4000,
     REJECTED_WAIT_MS = 1000,
     REJECTED_WAIT_MS_MAX = 60 * 1000,
     RESEND_WAIT_MS_MAX = 10 * 60 * 1000,
@@ -29,7 +32,7 @@ struct NtWindow {
     GHashTable *slots; /* a set of Slot */
     GPtrArray *order;
     guint updates, probes;
-    guint64 turns, latest_arrived_turn;
+    guint64 turns, latest_arrived_turn, latest_arrived_resent_turn;
     gint64 probe_ms, probe_at_ms;
 };
 
@@ -89,6 +92,9 @@ void nt_window_update(NtWindow *window, const GArray *waiting, gint64 now_ms)
             continue;
         if (slot->sendings && slot->ref.id < last_id) {
             window->latest_arrived_turn = MAX(window->latest_arrived_turn, slot->turn);
+            if (slot->sendings > 1)
+                window->latest_arrived_resent_turn =
+                    MAX(window->latest_arrived_resent_turn, slot->turn);
             window->probes = 0;
             delay_probe(window, now_ms);
         }
@@ -144,6 +150,12 @@ static gboolean is_better_probe(const Slot *slot, const Slot *best)
            (slot->sendings == best->sendings && slot->turn > best->turn);
 }
 
+static void give_up_within(Slot *slot, gint64 now_ms, gint64 first_wait_ms)
+{
+    gint64 due_ms = now_ms + nt_backoff_ms(first_wait_ms, slot->sendings - 1, RESEND_WAIT_MS_MAX);
+    slot->due_ms = slot->due_ms ? MIN(slot->due_ms, due_ms) : due_ms;
+}
+
 void nt_window_review(NtWindow *window, gint64 asked_ms)
 {
     Slot *probe = NULL;
@@ -155,9 +167,10 @@ void nt_window_review(NtWindow *window, gint64 asked_ms)
             slot->stage = UNSENT;
             continue;
         }
-        if (!slot->due_ms && slot->turn < window->latest_arrived_turn)
-            slot->due_ms = asked_ms + nt_backoff_ms(MIN(REORDER_MS, window->probe_ms),
-                                                    slot->sendings - 1, RESEND_WAIT_MS_MAX);
+        if (slot->turn < window->latest_arrived_resent_turn)
+            give_up_within(slot, asked_ms, MIN(OVERTAKEN_BY_RESENT_MS, window->probe_ms));
+        else if (!slot->due_ms && slot->turn < window->latest_arrived_turn)
+            give_up_within(slot, asked_ms, OVERTAKEN_PROBE_INTERVALS * window->probe_ms);
         if (is_better_probe(slot, probe))
             probe = slot;
     }

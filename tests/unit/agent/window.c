@@ -66,6 +66,21 @@ Test(window, a_confirmed_probe_shows_that_the_rest_were_lost)
     cr_assert_eq(run_for(17000, 22000), 99);
 }
 
+Test(window, overtaken_blocks_get_time_to_arrive_and_are_sent_again_if_they_do_not)
+{
+    run_for(0, 0);
+    for (gint64 second = 1; second <= 20; second++) {
+        wait_for(1, 100 - second, second * 1000);
+        cr_assert_eq(run_for(second * 1000, second * 1000), 0);
+    }
+    guint resent = 0;
+    for (gint64 second = 21; second <= 42; second++) {
+        wait_for(1, 100 - second, second * 1000);
+        resent += run_for(second * 1000, second * 1000);
+    }
+    cr_assert_geq(resent, 58);
+}
+
 Test(window, a_rejected_block_holds_up_no_other)
 {
     nt_window_sent(window, nt_window_take(window, 0), NT_SENT_REJECTED, 0);
