@@ -33,6 +33,7 @@ NtStore *nt_hbase_open(const NtHbaseOptions *options, NtKeyScheme scheme, GError
     }
     NtHbase *hbase = g_new0(NtHbase, 1);
     hbase->store.methods = &methods;
+    hbase->scheme = scheme;
     hbase->gateway = nt_gateway_new(options);
     /* Bulk work gets half of the connections, so that single calls seldom wait. */
     hbase->threads = nt_jobs_threads_new(MAX(options->connections / 2, 1));

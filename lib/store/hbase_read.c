@@ -135,14 +135,45 @@ gboolean nt_hbase_scan(NtStore *store, NtFamily family, const NtScan *scan, NtCe
 typedef struct {
     Read read;
     const guint8 *rows;
-    gsize count, width, rows_per_part;
+    gsize width;
     gboolean skip_scan;
+    GArray *cuts; /* gsize: where each part starts, and then where the last ends */
     NtPage **pages;
 } Lookup;
 
 static gsize rows_in_part(const Lookup *lookup, gsize part)
 {
-    return MIN(lookup->rows_per_part, lookup->count - part * lookup->rows_per_part);
+    return g_array_index(lookup->cuts, gsize, part + 1) - g_array_index(lookup->cuts, gsize, part);
+}
+
+static const guint8 *first_row_of_part(const Lookup *lookup, gsize part)
+{
+    return lookup->rows + g_array_index(lookup->cuts, gsize, part) * lookup->width;
+}
+
+/* Adds even parts of at most `most` rows, up to the row `end`. */
+static void cut_evenly(GArray *cuts, gsize end, gsize most)
+{
+    gsize start = g_array_index(cuts, gsize, cuts->len - 1), count = end - start;
+    gsize parts = (count + most - 1) / most;
+    for (gsize part = 1; part <= parts; part++)
+        g_array_append_vals(cuts, &(gsize){start + count * part / parts}, 1);
+}
+
+/* Every region that a scan enters is sent the whole filter, so parts end where regions first did.
+ */
+static void cut_for_scans(Lookup *lookup, gsize count)
+{
+    /* A scan's page keeps some room for rows that fill several results. */
+    gsize most = lookup->read.shapes->scan.results * 7 / 8, end = 0;
+    g_autoptr(GPtrArray) splits = nt_schema_splits(lookup->read.family, lookup->read.hbase->scheme);
+    for (guint i = 0; i < splits->len; i++) {
+        NtSlice split = nt_slice_of_bytes(splits->pdata[i]);
+        while (end < count && memcmp(lookup->rows + end * lookup->width, split.data, split.len) < 0)
+            end++;
+        cut_evenly(lookup->cuts, end, most);
+    }
+    cut_evenly(lookup->cuts, count, most);
 }
 
 /* The caller frees the range's filter. */
@@ -150,7 +181,7 @@ static NtPageRange range_of_part(const Lookup *lookup, gsize part,
                                  guint8 stop[NT_ROW_BYTES_MAX + 1])
 {
     gsize width = lookup->width, count = rows_in_part(lookup, part);
-    const guint8 *rows = lookup->rows + part * lookup->rows_per_part * width;
+    const guint8 *rows = first_row_of_part(lookup, part);
     return (NtPageRange){nt_slice(rows, width),
                          key_after(nt_slice(rows + (count - 1) * width, width), stop),
                          nt_hbase_filter_rows(rows, count, width)};
@@ -168,7 +199,7 @@ static gboolean fetch_part(gsize part, gpointer data, GError **error)
         g_bytes_unref(range.filter);
     } else {
         NtPageShape shape = {(guint)rows_in_part(lookup, part), read->shapes->get.cells_per_result};
-        const guint8 *rows = lookup->rows + part * lookup->rows_per_part * lookup->width;
+        const guint8 *rows = first_row_of_part(lookup, part);
         lookup->pages[part] = nt_page_get(read->hbase->gateway, read->family, rows, shape, error);
     }
     return lookup->pages[part] != NULL;
@@ -191,13 +222,16 @@ static gboolean deliver_part(Lookup *lookup, gsize part, GError **error)
 gboolean nt_hbase_get(NtStore *store, NtFamily family, const guint8 *rows, gsize count,
                       NtCellFunc found, gpointer user_data, GError **error)
 {
-    Lookup lookup = {read_new(store, family, found, user_data), rows, count,
-                     .width = nt_families[family].row_bytes};
+    g_autoptr(GArray) cuts = g_array_new(FALSE, TRUE, sizeof(gsize));
+    Lookup lookup = {read_new(store, family, found, user_data), rows,
+                     .width = nt_families[family].row_bytes, .cuts = g_array_set_size(cuts, 1)};
     const Shapes *shapes = lookup.read.shapes;
     lookup.skip_scan = shapes == &small_cells && count >= SKIP_SCAN_ROWS_MIN;
-    /* A scan's page keeps some room for rows that fill several results. */
-    lookup.rows_per_part = lookup.skip_scan ? shapes->scan.results * 7 / 8 : shapes->get.results;
-    gsize parts = (count + lookup.rows_per_part - 1) / lookup.rows_per_part;
+    if (lookup.skip_scan)
+        cut_for_scans(&lookup, count);
+    else
+        cut_evenly(cuts, count, shapes->get.results);
+    gsize parts = cuts->len - 1;
     lookup.pages = g_new0(NtPage *, parts);
 
     NtJobs *jobs = nt_jobs_new(lookup.read.hbase->threads, fetch_part, &lookup, parts, PAGES_AHEAD);

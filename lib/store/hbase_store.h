@@ -10,6 +10,7 @@ typedef struct {
     NtStore store;
     NtGateway *gateway;
     GThreadPool *threads;
+    NtKeyScheme scheme;
 } NtHbase;
 
 static inline NtHbase *nt_hbase_of(NtStore *store)

@@ -113,9 +113,27 @@ gint32 nt_thrift_take_i32(NtThriftReader *in)
     return value;
 }
 
+/* Most of a reply is varints, of which the library makes a call for each byte. FALSE leaves it one
+ * that is malformed or has not all arrived. */
+static gboolean take_whole_varint(NtThriftReader *in, guint64 *value)
+{
+    NtTransport *transport = in->transport;
+    if (!in->compact || in->error || transport->offset == transport->input.len)
+        return FALSE;
+    NtCursor rest = nt_cursor(nt_slice(transport->input.data + transport->offset,
+                                       transport->input.len - transport->offset));
+    *value = nt_take_varint(&rest);
+    if (!rest.failed)
+        transport->offset = transport->input.len - rest.left;
+    return !rest.failed;
+}
+
 /* The compact protocol zigzags its integers, but not its lengths and sequence numbers. */
 static guint32 take_unsigned(NtThriftReader *in)
 {
+    guint64 whole = 0;
+    if (take_whole_varint(in, &whole))
+        return (guint32)whole;
     gint32 value = nt_thrift_take_i32(in);
     return in->compact ? (guint32)nt_zigzag(value) : (guint32)value;
 }
@@ -198,6 +216,7 @@ static void skip(NtThriftReader *in, ThriftType type, guint depth)
     guint32 left = 0;
     gint16 i16;
     gint64 i64;
+    guint64 unused;
     if (depth > NT_THRIFT_DEPTH_MAX) {
         refuse(in, NT_ERROR_TOO_LARGE, "is nested too deeply");
         return;
@@ -216,7 +235,8 @@ static void skip(NtThriftReader *in, ThriftType type, guint depth)
         nt_thrift_take_i32(in);
         break;
     case T_I64:
-        READ(in, read_i64, &i64);
+        if (!take_whole_varint(in, &unused))
+            READ(in, read_i64, &i64);
         break;
     case T_DOUBLE:
         take_bytes(in, 8);

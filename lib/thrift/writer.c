@@ -10,7 +10,7 @@ struct NtThriftWriter {
     const ThriftProtocolClass *calls;
     GString *bytes;
     const char *method;
-    gboolean framed, finished;
+    gboolean framed, compact, finished;
     gsize frame_start;
 };
 
@@ -46,6 +46,7 @@ NtThriftWriter *nt_thrift_writer_new(NtThriftMode mode, const char *method, Thri
     out->calls = THRIFT_PROTOCOL_GET_CLASS(out->protocol);
     out->method = method;
     out->framed = mode.framed;
+    out->compact = mode.compact;
     if (out->framed)
         begin_frame(out, 0);
     out->calls->write_message_begin(out->protocol, method, type, sequence, NULL);
@@ -95,10 +96,15 @@ void nt_thrift_put_i32(NtThriftWriter *out, gint16 field, gint32 value)
     out->calls->write_i32(out->protocol, value, NULL);
 }
 
+/* Most of a message is these, and the library checks its objects' types for each piece of one. */
 void nt_thrift_put_binary(NtThriftWriter *out, gint16 field, NtSlice value)
 {
     put_field(out, field, T_STRING);
-    out->calls->write_binary(out->protocol, (gpointer)value.data, (guint32)value.len, NULL);
+    if (out->compact)
+        nt_put_varint(out->bytes, value.len);
+    else
+        nt_put_be(out->bytes, value.len, 4);
+    nt_put_slice(out->bytes, value);
 }
 
 void nt_thrift_put_text(NtThriftWriter *out, gint16 field, const char *text)
