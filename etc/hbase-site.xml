@@ -45,9 +45,9 @@
   <property><name>zookeeper.session.timeout.localHBaseCluster</name><value>120000</value></property>
   <property><name>hbase.zookeeper.property.maxSessionTimeout</name><value>120000</value></property>
 
-  <!-- There is one region server: do not wait for more, and look at it often. -->
+  <!-- There is one region server: do not wait for more. Leave hbase.regionserver.msginterval
+       alone: for each report, the server prints every request under way as text. -->
   <property><name>hbase.master.wait.on.regionservers.maxtostart</name><value>1</value></property>
-  <property><name>hbase.regionserver.msginterval</name><value>500</value></property>
   <property><name>hbase.procedure.remote.dispatcher.delay.msec</name><value>10</value></property>
   <property><name>hbase.assignment.dispatch.wait.msec</name><value>10</value></property>
 

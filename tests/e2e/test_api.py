@@ -46,7 +46,8 @@ def test_junk_and_forgeries_do_not_block_the_way(any_site, new_site, tmp_path):
 
 
 def test_the_store_contract_holds_on_hbase(cluster):
-    environment = {"NOTETRAIL_TEST_HBASE_PORT": str(cluster.home.port + 4)}
+    environment = {"NOTETRAIL_TEST_HBASE_PORT": str(cluster.home.port + 4),
+                   "NOTETRAIL_TEST_HBASE_FRAMED": "1"}
     result = subprocess.run([ROOT / "build/tests/test-store", "--jobs", "2"], env=environment,
                             capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr

@@ -199,9 +199,11 @@ def test_flume_on_a_full_disk_takes_nothing_and_the_agent_says_so(cluster_site, 
     wait_until(lambda: site.sightings() == 10, 120)
 
 
-def test_a_framed_gateway_makes_split_tables_and_may_drop_idle_connections(cluster, cluster_site):
+@pytest.mark.parametrize("framed", ["true", "false"])
+def test_either_gateway_makes_split_tables_and_may_drop_idle_connections(
+        cluster, cluster_site, framed):
     site = cluster_site
-    site.edit("sink.conf", "framed = false", "framed = true")
+    site.edit("sink.conf", "framed = true", f"framed = {framed}")
     gateway = Gateway(cluster.home.dir / "cluster", Settings(site.dir))
     gateway.process.kill()
     try:
@@ -224,7 +226,8 @@ def test_unframed_thrift_and_a_thrift1_gateway_are_named(new_site):
                 peer.sendall(struct.pack(">I", 0x80010001))
                 peer.recv(1)
             connection.recv(100)
-            connection.sendall(b"\x82\x41\x00" + bytes([len(name)]) + name + b"\x05\x00\x02\x00")
+            reply = b"\x82\x41\x00" + bytes([len(name)]) + name + b"\x05\x00\x02\x00"
+            connection.sendall(struct.pack(">I", len(reply)) + reply)
 
     with socket.create_server(("127.0.0.1", site.port + 4)) as gateway:
         threading.Thread(target=answer_as_thrift1, daemon=True).start()

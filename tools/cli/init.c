@@ -86,7 +86,7 @@ static char *sink_conf(const Site *site)
     if (site->on_hbase)
         g_string_append_printf(text,
                                "    hbase: {\n        host = \"127.0.0.1\";\n        port = %u;\n"
-                               "        framed = false;\n        compact = true;\n    };\n",
+                               "        framed = true;\n        compact = true;\n    };\n",
                                site->port + PORT_HBASE);
     else
         g_string_append(text, "    path = \"store\";\n");

@@ -20,6 +20,10 @@ HBASE_JAVA_OPTIONS = [
         "java.security.jgss/sun.security.krb5")),
 ]
 
+JAVA_OPTIONS = ["-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true",
+                "-Djava.net.preferIPv4Stack=true"]
+THROUGHPUT_OPTIONS = ["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"]
+
 
 class Component(ABC):
     name: str
@@ -45,10 +49,8 @@ class Component(ABC):
     def java(self, jars: str, configuration: str, arguments: list[str]) -> list[str]:
         templates.install([configuration, "log4j2.properties"], self.settings,
                           self.process.folder / "conf")
-        return [software.program("java"), "-cp", f"conf:{software.jars(jars)}/*",
-                "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true",
-                "-Djava.net.preferIPv4Stack=true", f"-Dnotetrail.log=../{self.process.log.name}",
-                *arguments]
+        return [software.program("java"), "-cp", f"conf:{software.jars(jars)}/*", *JAVA_OPTIONS,
+                f"-Dnotetrail.log=../{self.process.log.name}", *arguments]
 
 
 class Nginx(Component):
@@ -105,7 +107,7 @@ class Gateway(Component):
 
     def prepare(self) -> list[str]:
         return self.java("hbase", "hbase-site.xml", [
-            "-Xms256m", "-Xmx2g", "-XX:+UseParallelGC", *HBASE_JAVA_OPTIONS,
+            "-Xms512m", "-Xmx2g", "-Xmn384m", *THROUGHPUT_OPTIONS, *HBASE_JAVA_OPTIONS,
             "org.apache.hadoop.hbase.thrift2.ThriftServer"])
 
     def ready(self) -> bool:
@@ -124,9 +126,10 @@ class HBase(Component):
     def prepare(self) -> list[str]:
         # ZooKeeper holds nothing lasting, and a killed server's session would delay the start.
         shutil.rmtree(self.process.folder / "zookeeper", ignore_errors=True)
+        # What outlives one collection is in a memstore or the cache, and will outlive many.
         return self.java("hbase", "hbase-site.xml", [
-            "-Xms1g", "-Xmx4g", "-XX:+UseParallelGC", *HBASE_JAVA_OPTIONS,
-            "org.apache.hadoop.hbase.master.HMaster", "start"])
+            "-Xms6g", "-Xmx6g", "-Xmn1g", "-XX:+AlwaysTenure", *THROUGHPUT_OPTIONS,
+            *HBASE_JAVA_OPTIONS, "org.apache.hadoop.hbase.master.HMaster", "start"])
 
     def ready(self) -> bool:
         if not all(probes.accepts(port) for port in self.ports()):
