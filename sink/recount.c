@@ -5,12 +5,13 @@
 static gboolean recount(NtWorker *worker, NtSink *sink, GError **error)
 {
     nt_thread_give_way();
+    NtJournalRow from = {0};
     for (gboolean more = TRUE, held; more && !nt_worker_stopping(worker);) {
         if (!nt_worker_lease(worker, "recount", &held, error))
             return FALSE;
         if (!held)
             break;
-        if (!nt_series_recount(sink->tables, &more, error))
+        if (!nt_series_recount(sink->tables, &from, &more, error))
             return FALSE;
     }
     return TRUE;

@@ -30,8 +30,9 @@ void nt_counts_add(NtCounts *sum, const NtCounts *more);
 
 void nt_series_mark_dirty(NtBatch *batch, const NtJournalRow *chunk);
 
-/* Recounts some dirty hours. Sets `more` if others are left. */
-gboolean nt_series_recount(NtTables *tables, gboolean *more, GError **error);
+/* Recounts some dirty hours, starting near `from`, which is zeros at first and which it moves on.
+ * Sets `more` if others are left. */
+gboolean nt_series_recount(NtTables *tables, NtJournalRow *from, gboolean *more, GError **error);
 
 /* Takes a quarter that lives until it returns. FALSE, with the error set, stops the read. */
 typedef gboolean (*NtQuarterFunc)(const NtQuarter *quarter, gpointer user_data, GError **error);

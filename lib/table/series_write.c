@@ -68,15 +68,20 @@ static gboolean recount_hour(NtTables *tables, const NtJournalRow *place, Recoun
                              take_earlier_count, recount, error);
 }
 
-gboolean nt_series_recount(NtTables *tables, gboolean *more, GError **error)
+gboolean nt_series_recount(NtTables *tables, NtJournalRow *from, gboolean *more, GError **error)
 {
     g_autoptr(NtBatch) stale = nt_batch_new(), counts = nt_batch_new();
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(NtJournalRow));
     Recount recount = {.stale = stale, .places = places};
-    if (!nt_store_scan(tables->store, NT_FAMILY_DIRTY_HOURS, &(NtScan){0}, take_mark, &recount,
+    /* From the start, each round would step over all the marks that were dropped before it. */
+    NtSeriesRow start = nt_series_row(from->bytes);
+    if (!nt_store_scan(tables->store, NT_FAMILY_DIRTY_HOURS,
+                       &(NtScan){.start = nt_slice(&start, sizeof start)}, take_mark, &recount,
                        error))
         return FALSE;
     *more = recount.more;
+    if (places->len)
+        *from = g_array_index(places, NtJournalRow, places->len - 1);
     for (guint i = 0; i < places->len; i++)
         if (!recount_hour(tables, &g_array_index(places, NtJournalRow, i), &recount, counts, error))
             return FALSE;

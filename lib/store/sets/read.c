@@ -90,11 +90,11 @@ static gboolean give_row(Reading *reading, NtRowNumber number)
 
 /* Qualifiers lie far apart, so memory is asked for many at once: first their places, then them.
  * GCC would drop a call that does nothing but prefetch. */
-static inline __attribute__((always_inline)) void prefetch_qualifiers(NtSetCursor ahead,
-                                                                      gboolean places_only)
+static inline __attribute__((always_inline)) void
+prefetch_qualifiers(NtSetCursor ahead, NtRowNumber last_row, gboolean places_only)
 {
     const NtCellSet *set = ahead.set;
-    for (NtRowNumber row = ahead.row; ahead.row == row && ahead.reference < set->qualifiers;) {
+    while (ahead.row <= last_row && ahead.reference < set->qualifiers) {
         const guint8 *place = set->body + set->ends_at + 4 * (gsize)ahead.reference;
         if (places_only) {
             __builtin_prefetch(place);
@@ -117,10 +117,10 @@ static gboolean give_rows(Reading *reading, const guint8 *rows, gsize count, NtS
         NtRowProbe probe = nt_row_probe(row);
         for (NtSetCursor *cursor = reading->cursors; cursor < reading->end; cursor++)
             if (nt_set_cursor_find(cursor, number, &probe))
-                prefetch_qualifiers(*end++ = *cursor, TRUE);
+                prefetch_qualifiers(*end++ = *cursor, number, TRUE);
     }
     for (NtSetCursor *start = starts; start < end; start++)
-        prefetch_qualifiers(*start, FALSE);
+        prefetch_qualifiers(*start, start->row, FALSE);
     for (NtSetCursor *start = starts; start < end;) {
         NtRowNumber number = start->row;
         for (; start < end && start->row == number; start++)
@@ -206,17 +206,26 @@ gboolean nt_cell_sets_scan(const GPtrArray *sets, const NtScan *scan, NtCellFunc
     Reading reading = start_reading(sets, found, user_data);
     for (NtSetCursor *cursor = reading.cursors; cursor < reading.end; cursor++)
         nt_set_cursor_seek(cursor, padded(scan->start));
-    for (const NtSetCursor *least;;) {
-        least = NULL;
+    g_autofree const guint8 **prefetched_pages = g_new0(const guint8 *, sets->len + 1);
+    for (;;) {
+        const NtSetCursor *least = NULL;
         for (NtSetCursor *cursor = reading.cursors; cursor < reading.end; cursor++)
             if (reach_wanted(cursor, &wanted) && (!least || cursor->row < least->row))
                 least = cursor;
         if (!least)
             break;
         NtRowNumber row = least->row;
-        for (NtSetCursor *cursor = reading.cursors; cursor < reading.end; cursor++)
-            if (cursor->is_valid && cursor->row == row)
-                add_hit(&reading, cursor);
+        for (NtSetCursor *cursor = reading.cursors; cursor < reading.end; cursor++) {
+            if (!cursor->is_valid || cursor->row != row)
+                continue;
+            const guint8 **page = &prefetched_pages[cursor - reading.cursors];
+            if (*page != cursor->page_end && !scan->pattern) {
+                prefetch_qualifiers(*cursor, wanted.last, TRUE);
+                prefetch_qualifiers(*cursor, wanted.last, FALSE);
+                *page = cursor->page_end;
+            }
+            add_hit(&reading, cursor);
+        }
         if (!give_row(&reading, row))
             break;
     }

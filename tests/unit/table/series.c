@@ -36,10 +36,10 @@ Test(series, is_right_before_and_after_each_recount)
     gboolean more;
     store_records(records, 2, 5);
     assert_series(2, 2, 0);
-    assert_ok(nt_series_recount(tables, &more, &error));
+    assert_ok(nt_series_recount(tables, &(NtJournalRow){0}, &more, &error));
     assert_series(2, 0, 2);
     store_records(records, 4, 6);
     assert_series(3, 3, 2);
-    assert_ok(nt_series_recount(tables, &more, &error));
+    assert_ok(nt_series_recount(tables, &(NtJournalRow){0}, &more, &error));
     assert_series(3, 0, 3);
 }
