@@ -3,8 +3,8 @@
 
 #include "lib/base/config.h"
 #include "lib/base/crypto.h"
-#include "lib/store/embedded.h"
-#include "lib/store/hbase.h"
+#include "lib/store/embedded/embedded.h"
+#include "lib/store/hbase/hbase.h"
 
 typedef struct {
     NtConfig *file; /* owns the texts */

@@ -3,8 +3,8 @@
 #include "support/fuzz.h"
 
 #include "lib/base/error.h"
-#include "lib/store/hbase_jobs.h"
-#include "lib/store/hbase_store.h"
+#include "lib/store/hbase/jobs.h"
+#include "lib/store/hbase/private.h"
 #include "lib/thrift/socket.h"
 
 #include <fcntl.h>

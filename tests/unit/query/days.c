@@ -1,5 +1,5 @@
 #include "lib/query/days.h"
-#include "lib/store/embedded.h"
+#include "lib/store/embedded/embedded.h"
 #include "lib/table/agent_state.h"
 #include "lib/table/journal_writer.h"
 #include "tests/unit/support/fixtures.h"

@@ -1,6 +1,6 @@
 #include "sink/http/audit.h"
 #include "lib/base/error.h"
-#include "lib/store/embedded.h"
+#include "lib/store/embedded/embedded.h"
 #include "sink/audit/log.h"
 #include "sink/audit/verify.h"
 #include "tests/unit/support/fixtures.h"

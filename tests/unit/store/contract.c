@@ -1,7 +1,7 @@
 /* What lib/store/store.h promises, on either back end: HBase if NOTETRAIL_TEST_HBASE_PORT is set.
  */
-#include "lib/store/embedded.h"
-#include "lib/store/hbase.h"
+#include "lib/store/embedded/embedded.h"
+#include "lib/store/hbase/hbase.h"
 #include "tests/unit/support/fixtures.h"
 
 #include <criterion/criterion.h>

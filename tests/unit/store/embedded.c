@@ -1,5 +1,5 @@
 /* What only the embedded back end does: it keeps sets in files, merges them, and upgrades. */
-#include "lib/store/embedded.h"
+#include "lib/store/embedded/embedded.h"
 #include "tests/unit/support/fixtures.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 /* Cell sets against a sorted list of keys, and against damage. */
 #include "lib/base/error.h"
-#include "lib/store/sets/make.h"
-#include "lib/store/sets/read.h"
+#include "lib/store/embedded/sets/make.h"
+#include "lib/store/embedded/sets/read.h"
 #include "tests/unit/support/fixtures.h"
 
 #include <criterion/criterion.h>

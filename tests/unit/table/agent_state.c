@@ -1,5 +1,5 @@
 #include "lib/table/agent_state.h"
-#include "lib/store/embedded.h"
+#include "lib/store/embedded/embedded.h"
 #include "lib/table/receipts.h"
 #include "tests/unit/support/fixtures.h"
 

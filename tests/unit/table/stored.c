@@ -1,6 +1,6 @@
 #include "tests/unit/table/stored.h"
 
-#include "lib/store/embedded.h"
+#include "lib/store/embedded/embedded.h"
 #include "lib/table/staging.h"
 
 #include <criterion/criterion.h>
