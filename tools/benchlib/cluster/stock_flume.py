@@ -19,7 +19,9 @@ from .cells import EVENTS_A_REQUEST, SALTS, Requests
 
 TABLE = "stock"
 FAMILY = "s"
-SINKS = 2
+SINKS = 3
+# Each has its own log and lock, which the transactions would otherwise all wait for.
+DATA_FOLDERS = ",".join(f"channel/data{number}" for number in range(8))
 PATIENCE_SECONDS = 1800
 
 SOURCE_AND_CHANNEL = """\
@@ -31,7 +33,7 @@ sources.devices.bind = 127.0.0.1
 sources.devices.port = {port}
 sources.devices.channels = disk
 channels.disk.type = file
-channels.disk.dataDirs = channel/data
+channels.disk.dataDirs = {data}
 channels.disk.checkpointDir = channel/checkpoint
 channels.disk.fsyncPerTransaction = true
 channels.disk.capacity = {capacity}
@@ -82,7 +84,7 @@ class StockFlume:
         site.write_text(site.read_text().replace("</configuration>", WRITE_BUFFER))
         sinks = [f"sink{number}" for number in range(SINKS)]
         lines = SOURCE_AND_CHANNEL.format(
-            sinks=" ".join(sinks), port=self._port, batch=EVENTS_A_REQUEST,
+            sinks=" ".join(sinks), port=self._port, batch=EVENTS_A_REQUEST, data=DATA_FOLDERS,
             capacity=notes_max + EVENTS_A_REQUEST).splitlines()
         lines += [f"sinks.{sink}.{line}" for sink in sinks for line in SINK.splitlines()]
         (folder / "flume.conf").write_text("".join(f"stock.{line}\n" for line in lines))
