@@ -18,17 +18,17 @@ static inline NtHbase *nt_hbase_of(NtStore *store)
     return (NtHbase *)store;
 }
 
-/* hbase_tables.c */
+/* tables.c */
 gboolean nt_hbase_prepare_tables(NtHbase *hbase, NtKeyScheme scheme, GError **error);
 GPtrArray *nt_hbase_regions(NtStore *store, NtFamily family, GError **error);
 
-/* hbase_write.c */
+/* write.c */
 gboolean nt_hbase_put(NtStore *store, const NtBatch *sorted, GError **error);
 gboolean nt_hbase_remove(NtStore *store, const NtBatch *sorted, GError **error);
 gboolean nt_hbase_swap(NtStore *store, NtFamily family, const NtCell *cell, const NtSlice *expected,
                        gboolean *swapped, GError **error);
 
-/* hbase_read.c */
+/* read.c */
 gboolean nt_hbase_get(NtStore *store, NtFamily family, const guint8 *rows, gsize count,
                       NtCellFunc found, gpointer user_data, GError **error);
 gboolean nt_hbase_get_from(NtStore *store, NtFamily family, const guint8 *row, NtSlice qualifier,
