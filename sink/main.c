@@ -10,9 +10,11 @@
 #include <sys/stat.h>
 
 /* jemalloc would give each large answer back to the system at once, and fault the next one in.
- * A cache for each thread would cost a quarter of a megabyte for each agent that is connected. */
+ * Its usual cache for each thread would cost a quarter of a megabyte for each agent that is
+ * connected. */
 const char *malloc_conf =
-    "oversize_threshold:0,background_thread:true,dirty_decay_ms:3000,tcache:false";
+    "oversize_threshold:0,background_thread:true,dirty_decay_ms:3000,tcache_max:1024,"
+    "tcache_nslots_small_max:20";
 
 static gboolean deliver(const NtSlice *bodies, gsize count, gpointer user_data, GError **error)
 {

@@ -1,5 +1,6 @@
 #include "sink/recount.h"
 
+#include "lib/base/priority.h"
 #include "lib/table/series.h"
 
 static gboolean recount(NtWorker *worker, NtSink *sink, GError **error)

@@ -2,10 +2,7 @@
 
 #include "lib/base/program.h"
 
-#include <sys/resource.h>
-
 enum {
-    NICENESS = 10,
     LEASE_MS = 10 * 1000,
     RENEW_MS = 2 * 1000,
 };
@@ -141,9 +138,4 @@ void nt_workers_stop(GPtrArray *workers)
         g_free(worker);
     }
     g_ptr_array_unref(workers);
-}
-
-void nt_thread_give_way(void)
-{
-    setpriority(PRIO_PROCESS, 0, NICENESS); /* on Linux this is the thread's own */
 }

@@ -28,8 +28,5 @@ gboolean nt_worker_stopping(NtWorker *worker);
  * at a time, and gives it up when its run returns. */
 gboolean nt_worker_lease(NtWorker *worker, const char *name, gboolean *held, GError **error);
 
-/* Makes the calling thread give way to those that answer requests, for good. */
-void nt_thread_give_way(void);
-
 /* NULL-terminated. */
 extern const NtWork *const nt_works[];

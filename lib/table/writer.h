@@ -7,6 +7,7 @@
 typedef struct NtWriter NtWriter;
 
 NtWriter *nt_writer_new(NtStore *store);
+/* No commit may be under way. */
 void nt_writer_free(NtWriter *writer);
 
 /* Empties `batch`, and returns once its cells are durable or its group has failed. */

@@ -1,4 +1,5 @@
 /* What agents call. They sign what they send, and need no login. */
+#include "lib/base/priority.h"
 #include "lib/base/program.h"
 #include "lib/table/agent_state.h"
 #include "lib/table/receipts.h"
@@ -11,6 +12,7 @@
 /* As from Flume's HTTP source, 200 says only that the event is durable. The receipt says more. */
 static gboolean answer_blocks(NtCall *call, GError **error)
 {
+    nt_thread_give_way();
     return nt_intake_posted(call->sink->intake, nt_slice_of_buffer(call->body), call->address,
                             error);
 }

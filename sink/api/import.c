@@ -1,4 +1,5 @@
 #include "lib/base/error.h"
+#include "lib/base/priority.h"
 #include "lib/block/envelope.h"
 #include "lib/block/payload.h"
 #include "sink/api/routes.h"
@@ -6,6 +7,7 @@
 
 static gboolean answer_import(NtCall *call, GError **error)
 {
+    nt_thread_give_way();
     NtUnpacker records;
     g_autoptr(GBytes) packed = nt_payload_open(nt_slice_of_buffer(call->body), &records, error);
     g_autofree char *source = g_strconcat("import:", nt_json_text(call->user, "name"), NULL);

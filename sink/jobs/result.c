@@ -1,6 +1,7 @@
 #include "sink/jobs/result.h"
 
 #include "lib/base/error.h"
+#include "lib/base/priority.h"
 #include "lib/base/scratch.h"
 #include "lib/base/seal.h"
 #include "lib/note/timestamp.h"

@@ -1,5 +1,6 @@
 /* Works through the queue of jobs, a page at a time. Of several sinks, one does so. */
 #include "lib/base/error.h"
+#include "lib/base/priority.h"
 #include "lib/base/program.h"
 #include "lib/base/scratch.h"
 #include "lib/read/options.h"

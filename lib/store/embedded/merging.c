@@ -2,6 +2,7 @@
  *
  * Small and large sets have a thread each, so that a long merge lets no small ones pile up. */
 #include "lib/base/error.h"
+#include "lib/base/priority.h"
 #include "lib/store/embedded/sets/make.h"
 #include "lib/store/embedded/shelf.h"
 
@@ -107,6 +108,7 @@ static gpointer run_lane(gpointer data)
 {
     NtMergeLane *lane = data;
     NtEmbedded *store = lane->store;
+    nt_thread_give_way();
     for (gint64 pause_us = 0, distrusted_us = 0; !g_atomic_int_get(&store->closing);) {
         gboolean is_idle = pause_lane(store, pause_us), merged = FALSE;
         g_autoptr(GError) fault = NULL;

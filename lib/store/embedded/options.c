@@ -14,7 +14,11 @@ rocksdb_options_t *nt_embedded_database_options(void)
     rocksdb_options_set_max_background_jobs(options, (int)MAX(g_get_num_processors(), 3));
     rocksdb_options_set_max_total_wal_size(options, 64 * MIB);
     rocksdb_options_set_write_buffer_size(options, 8 * MIB);
+    rocksdb_env_t *shared = rocksdb_create_default_env();
+    rocksdb_env_lower_thread_pool_cpu_priority(shared);
+    rocksdb_env_destroy(shared);
     rocksdb_options_set_keep_log_file_num(options, 3);
+    rocksdb_options_set_bytes_per_sync(options, MIB / 2);
     /* RocksDB 7.8 aborts when it writes to its text log after that has once met a full disk. So the
      * log holds only the options, written at the start. Faults still reach us as failed calls. */
     rocksdb_options_set_info_log_level(options, LOG_LEVEL_HEADER);

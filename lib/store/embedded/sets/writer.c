@@ -13,7 +13,7 @@ enum {
     CELL_BYTES_MAX = 1 + NT_NOTE_ROW_BYTES + 4,
     FILTER_BITS_PER_ROW = 12,
     /* One long sync would hold up those that devices and queries wait for. */
-    SYNC_EVERY_BYTES = 8 * 1024 * 1024,
+    SYNC_EVERY_BYTES = 1024 * 1024,
 };
 
 struct NtSetWriter {
