@@ -88,6 +88,8 @@ def trace(site: Site, traffic: Traffic, figures: Figures) -> None:
 def lookup(site: Site, traffic: Traffic, figures: Figures, count: int) -> None:
     path, rows = traffic.serial_list(count)
     output = traffic.folder / "answer.csv"
-    seconds = seconds_of(lambda: site.cli("lookup", path, "--format", "csv", output=output))
+    seconds = seconds_on_idle_disk(
+        lambda: site.cli("lookup", path, "--format", "csv", output=output))
     check(f"lookup of {count}", output.read_bytes().count(b"\n") - 1, rows)
+    output.unlink()  # Or the next lookup's time includes emptying it.
     figures.add(f"Lookup of {count:,} serials (serials/s)", count / seconds)

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import datetime
+import os
 import shutil
 import time
 from collections.abc import Callable
@@ -36,6 +37,7 @@ def timer(site: Site, figures: Figures) -> Callable[..., None]:
 
 def ask_all(site: Site, traffic: Traffic, figures: Figures) -> None:
     ask = timer(site, figures)
+    os.sync()  # Or the first audit entry waits for the last lookup's output to reach the disk.
     payout = first_payout(traffic)
     serial, device = payout["serial"], payout["device"]
     day = datetime.date.fromisoformat(payout["time"][:10])

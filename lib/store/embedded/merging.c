@@ -8,6 +8,7 @@
 
 enum {
     LARGE_CELLS = 1024 * 1024,
+    EAGER_CELLS_MAX = 16 * 1024 * 1024,
     SETS_AT_ONCE_MAX = 16,
     /* These bound a merge's memory, and so the size of a set. */
     QUALIFIERS_MAX = 8 * 1024 * 1024,
@@ -36,7 +37,7 @@ static int largest_first(gconstpointer a, gconstpointer b)
 }
 
 /* How many of `entries` to merge. Under load a cell is rewritten only if its set grows fourfold.
- * At rest more work is spent on having few sets. */
+ * At rest more work is spent on having few sets, as long as that is quick. */
 static guint worth_merging(NtShelved *const *entries, guint available, gboolean is_idle)
 {
     guint64 cells = 0, qualifiers = 0, qualifier_bytes = 0;
@@ -49,9 +50,9 @@ static guint worth_merging(NtShelved *const *entries, guint available, gboolean 
         cells += cells_of(entries[count]);
     }
     guint64 largest = cells_of(entries[0]);
-    gboolean is_worth =
-        is_idle ? count >= 2 && 4 * cells >= 5 * largest : count >= 5 && cells >= 4 * largest;
-    return is_worth ? count : 0;
+    if (!is_idle)
+        return count >= 5 && cells >= 4 * largest ? count : 0;
+    return count >= 2 && 4 * cells >= (cells <= EAGER_CELLS_MAX ? 5 : 8) * largest ? count : 0;
 }
 
 static GPtrArray *choose(const NtMergeLane *lane, NtFamily family, gboolean is_idle)
