@@ -1,9 +1,9 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "sink/api/routes.h"
-#include "sink/flume_server.h"
+#include "sink/flume/server.h"
 #include "sink/http/server.h"
-#include "sink/intake.h"
+#include "sink/intake/intake.h"
 
 #include <signal.h>
 #include <sys/resource.h>

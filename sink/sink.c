@@ -2,9 +2,9 @@
 
 #include "lib/base/error.h"
 #include "sink/access/first_members.h"
-#include "sink/intake.h"
+#include "sink/intake/intake.h"
 #include "sink/watch/watch.h"
-#include "sink/worker.h"
+#include "sink/work/worker.h"
 
 NtSink *nt_sink_new(const NtSinkConfig *config)
 {

@@ -5,7 +5,7 @@
 #include "sink/access/members.h"
 #include "sink/api/asking.h"
 #include "sink/api/routes.h"
-#include "sink/replay.h"
+#include "sink/intake/replay.h"
 
 /* An array of {device, agent, time, blocks, events}, one for each pair of device and agent. */
 static json_t *list_waiting(NtSink *sink, GError **error)

@@ -3,7 +3,7 @@
 #include "lib/base/program.h"
 #include "lib/block/payload.h"
 #include "sink/api/routes.h"
-#include "sink/intake.h"
+#include "sink/intake/intake.h"
 
 enum {
     BODY_BYTES_MAX = 2 * 1024 * 1024, /* as in etc/nginx.conf */

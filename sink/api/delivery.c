@@ -6,7 +6,7 @@
 #include "lib/watch/download.h"
 #include "sink/access/agents.h"
 #include "sink/api/routes.h"
-#include "sink/intake.h"
+#include "sink/intake/intake.h"
 #include "sink/watch/watch.h"
 
 /* As from Flume's HTTP source, 200 says only that the event is durable. The receipt says more. */

@@ -3,7 +3,7 @@
 #include "lib/block/envelope.h"
 #include "lib/block/payload.h"
 #include "sink/api/routes.h"
-#include "sink/intake.h"
+#include "sink/intake/intake.h"
 
 static gboolean answer_import(NtCall *call, GError **error)
 {

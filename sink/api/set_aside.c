@@ -3,7 +3,7 @@
 #include "lib/block/payload.h"
 #include "lib/write/sighting.h"
 #include "sink/api/routes.h"
-#include "sink/replay.h"
+#include "sink/intake/replay.h"
 
 static gboolean answer_list(NtCall *call, GError **error)
 {

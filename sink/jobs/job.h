@@ -12,7 +12,7 @@
 #pragma once
 
 #include "sink/jobs/stream.h"
-#include "sink/worker.h"
+#include "sink/work/worker.h"
 
 #define NT_JOB_KEPT_MS (G_GINT64_CONSTANT(7) * 24 * 60 * 60 * 1000)
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "sink/watch/snapshot.h"
-#include "sink/worker.h"
+#include "sink/work/worker.h"
 
 enum {
     NT_WATCH_FRESH_MS = 1000,

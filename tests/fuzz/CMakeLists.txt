@@ -10,7 +10,7 @@ if(NOT NOTETRAIL_FUZZ)
 endif()
 
 # Only the parsers of the programs, since building all of them would take long.
-add_library(fuzz-support STATIC ${support} ${PROJECT_SOURCE_DIR}/sink/flume_call.c
+add_library(fuzz-support STATIC ${support} ${PROJECT_SOURCE_DIR}/sink/flume/call.c
             ${PROJECT_SOURCE_DIR}/tools/cli/roster_file.c)
 target_link_libraries(fuzz-support PUBLIC nt_read nt_table)
 foreach(source ${targets})

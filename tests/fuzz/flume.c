@@ -2,7 +2,7 @@
 #include "support/fuzz.h"
 
 #include "lib/thrift/writer.h"
-#include "sink/flume_call.h"
+#include "sink/flume/call.h"
 
 static NtThriftWriter *write_batch(gboolean compact, const NtSlice *bodies, guint count)
 {

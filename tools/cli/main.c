@@ -1,6 +1,6 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/commands/commands.h"
 
 #include <signal.h>
 

@@ -1,5 +1,5 @@
-#include "sink/flume_call.h"
 #include "lib/thrift/writer.h"
+#include "sink/flume/call.h"
 #include "tests/unit/support/fixtures.h"
 
 #include <criterion/criterion.h>

@@ -1,6 +1,0 @@
-/* Keeps the series table close behind the journal, so that statistics stay quick. */
-#pragma once
-
-#include "sink/worker.h"
-
-extern const NtWork nt_recount_work;

@@ -1,8 +1,0 @@
-#include "sink/jobs/job.h"
-#include "sink/recount.h"
-#include "sink/watch/watch.h"
-#include "sink/worker.h"
-
-const NtWork *const nt_works[] = {
-    &nt_recount_work, &nt_history_work, &nt_webhook_work, &nt_reporters_work, &nt_job_work, NULL,
-};
