@@ -1,7 +1,7 @@
 #include "agent/folders.h"
 
 #include "lib/note/normal.h"
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 #include "lib/read/options.h"
 
 enum {

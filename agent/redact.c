@@ -1,6 +1,6 @@
 #include "agent/redact.h"
 
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 
 #include <string.h>
 
@@ -58,7 +58,7 @@ char *nt_redact(const char *text)
 
 char *nt_path_shown(const NtRules *rules, const char *path)
 {
-    return nt_name_redact_with(path, rules->names);
+    return nt_name_redact(path, rules->names);
 }
 
 void nt_agent_log(const char *format, ...)

@@ -52,11 +52,6 @@ void nt_window_free(NtWindow *window)
     g_free(window);
 }
 
-guint nt_window_size(const NtWindow *window)
-{
-    return window->order->len;
-}
-
 static void delay_probe(NtWindow *window, gint64 now_ms)
 {
     window->probe_at_ms = now_ms + window->probe_ms / 2 +

@@ -27,7 +27,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtWindow, nt_window_free)
 
 /* Takes the blocks that wait (NtBlockRef), in the order to send them. Any other has arrived. */
 void nt_window_update(NtWindow *window, const GArray *waiting, gint64 now_ms);
-guint nt_window_size(const NtWindow *window);
 
 /* The id of a block to send now, or 0. Follow it with nt_window_sent(). */
 gint64 nt_window_take(NtWindow *window, gint64 now_ms);

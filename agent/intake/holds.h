@@ -19,5 +19,5 @@ void nt_holds_add_folder(NtHolds *holds, const NtRules *rules);
 gboolean nt_holds_have(const NtHolds *holds, const char *device);
 
 /* The names of the spool's devices that are not held, and not yet complete through their latest
- * capture. */
+ * capture. The caller frees the result. */
 GPtrArray *nt_holds_list_released(const NtHolds *holds, NtDb *db);

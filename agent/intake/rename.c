@@ -1,6 +1,6 @@
 #include "agent/intake/rename.h"
 
-#include "lib/read/ordinals.h"
+#include "lib/read/ordinals/ordinals.h"
 
 typedef struct {
     const NtRules *rules;

@@ -32,5 +32,6 @@ gint64 nt_block_last_id(NtDb *db);
 
 /* Named values. One that was never set is 0 or NULL. */
 gint64 nt_state_int(NtDb *db, const char *key);
+/* For g_free(). */
 char *nt_state_text(NtDb *db, const char *key);
 void nt_state_set(NtDb *db, const char *key, NtDbValue value);

@@ -17,5 +17,6 @@ gboolean nt_backup_write_heading(NtBackupFile *backup, GError **error);
 gboolean nt_backup_write_page(NtBackupFile *backup, NtSlice page, GError **error);
 
 gboolean nt_backup_read_heading(NtBackupFile *backup, GError **error);
-/* The next page, which is empty at the end. A file that is damaged or cut short is an error. */
+/* The next page, which is empty at the end. A file that is damaged or cut short is an error. The
+ * caller frees the result. */
 GBytes *nt_backup_read_page(NtBackupFile *backup, GError **error);

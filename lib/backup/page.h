@@ -23,5 +23,5 @@ enum {
 /* Appends the page that holds `items`. */
 void nt_backup_page_pack(GString *out, NtPageKind kind, NtSlice items);
 
-/* The items of an untrusted page. */
+/* The items of an untrusted page. The caller frees the result. */
 GBytes *nt_backup_page_unpack(NtSlice page, NtPageKind *kind, GError **error);

@@ -4,5 +4,5 @@
 #include "lib/base/bytes.h"
 
 void nt_compress(GString *out, NtSlice plain);
-/* The frame need not be trusted. */
+/* The frame need not be trusted. The caller frees the result. */
 GBytes *nt_decompress(NtSlice frame, gsize bytes_max, GError **error);

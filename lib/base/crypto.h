@@ -39,8 +39,9 @@ gboolean nt_verify(const NtPublicKey *key, NtSlice message,
                    const guint8 signature[NT_SIGNATURE_BYTES]);
 
 /* Encrypts under a key derived from `key`, for what must wait in the store but not be read there.
- */
+ * The caller frees the result. */
 GBytes *nt_encrypt(const NtSigningKey *key, NtSlice plain);
+/* The caller frees the result. */
 GBytes *nt_decrypt(const NtSigningKey *key, NtSlice box, GError **error);
 
 /* A new bearer token, and the hexadecimal digest by which a sink knows one. Both for g_free(). */

@@ -1,3 +1,4 @@
+/* Folders on disk. */
 #pragma once
 
 #include <glib.h>

@@ -7,10 +7,11 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-/* Parses an untrusted JSON object. */
+/* Parses an untrusted JSON object. The caller frees the result. */
 json_t *nt_json_parse(NtSlice text, GError **error);
 /* Appends compact JSON with sorted keys, so that equal values give equal bytes. */
 void nt_json_put(GString *out, const json_t *value);
+/* The caller frees the result. */
 GBytes *nt_json_bytes(const json_t *value);
 
 /* A member's text, which lives as long as the object, or NULL. */
@@ -30,7 +31,7 @@ static inline gboolean nt_json_true(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
-/* A new string from any bytes: what is not UTF-8 becomes U+FFFD. */
+/* A new string from any bytes: what is not UTF-8 becomes U+FFFD. The caller frees the result. */
 json_t *nt_json_string(const char *text);
-/* A new string of hexadecimal. */
+/* A new string of hexadecimal. The caller frees the result. */
 json_t *nt_json_hex(const void *data, gsize len);

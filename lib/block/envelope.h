@@ -37,6 +37,7 @@ typedef struct {
 /* Letters, digits, '.', '_' and '-', from a letter or digit on: safe in a URL and a file name. */
 gboolean nt_agent_name_check(const char *name, GError **error);
 
+/* The caller frees the result. */
 GBytes *nt_envelope_seal(const NtEnvelope *envelope, const NtSigningKey *key);
 
 /* Parses untrusted bytes, which `envelope` then points into. It does not check the signature. */

@@ -19,8 +19,9 @@ static inline gboolean nt_payload_is_full(const NtPacker *packer)
            nt_packer_bytes(packer) >= NT_PAYLOAD_BYTES_FULL;
 }
 
-/* Empties `packer` into a new payload. */
+/* Empties `packer` into a new payload. The caller frees the result. */
 GBytes *nt_payload_make(NtPacker *packer, gint64 received_ms);
 
-/* Starts `unpacker` on an untrusted payload. Keep the returned bytes while the records are used. */
+/* Starts `unpacker` on an untrusted payload. Keep the returned bytes while the records are used.
+ * The caller frees the result. */
 GBytes *nt_payload_open(NtSlice payload, NtUnpacker *unpacker, GError **error);

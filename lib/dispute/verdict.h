@@ -4,6 +4,7 @@
 #include "lib/dispute/comparison.h"
 
 /* Compares the note with the withdrawal that `reference` names or, for NULL, that `narrowing`
- * leaves. Returns the evidence, or {"choose": [withdrawals]} if there is a choice to make. */
+ * leaves. Returns the evidence, or {"choose": [withdrawals]} if there is a choice to make. The
+ * caller frees the result. */
 json_t *nt_dispute_settle(NtDisputed *note, const char *reference, const NtFilter *narrowing,
                           GError **error);

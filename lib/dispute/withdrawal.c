@@ -10,70 +10,6 @@ enum {
     WHOLE_ACCOUNT_BYTES = sizeof "****1234" - 1,
 };
 
-NtSlice nt_record_device(const NtAtlas *atlas, const NtRecord *record)
-{
-    NtSlice id = record->text[NT_TEXT_DEVICE];
-    const json_t *device = nt_atlas_device(atlas, id, nt_record_time(record));
-    return device ? nt_slice_of_text(nt_json_text(device, "name")) : id;
-}
-
-typedef struct {
-    NtEntryFunc found;
-    gpointer user_data;
-    const NtAtlas *atlas; /* NULL: every entry is wanted */
-    NtSlice device;
-    gint64 from_ms, to_ms;
-} Reading;
-
-static gboolean pass_entries(GArray *entries, gint32 hour G_GNUC_UNUSED, gpointer user_data,
-                             GError **error G_GNUC_UNUSED)
-{
-    const Reading *reading = user_data;
-    for (guint i = 0; i < entries->len; i++) {
-        const NtEntry *entry = &g_array_index(entries, NtEntry, i);
-        gint64 time_ms = nt_record_time(&entry->record);
-        if (!reading->atlas ||
-            (time_ms >= reading->from_ms && time_ms < reading->to_ms &&
-             nt_slice_equal(nt_record_device(reading->atlas, &entry->record), reading->device)))
-            reading->found(entry, reading->user_data);
-    }
-    return TRUE;
-}
-
-gboolean nt_indexed_read(NtTables *tables, NtText field, NtSlice text, NtEntryFunc found,
-                         gpointer user_data, GError **error)
-{
-    return nt_hours_read_indexed(tables, field, text, pass_entries,
-                                 &(Reading){.found = found, .user_data = user_data}, error);
-}
-
-/* The device's name and aliases, as the keys of an object. */
-static json_t *ids_of(const NtAtlas *atlas, const char *device)
-{
-    json_t *ids = json_pack("{sb}", device, TRUE), *alias;
-    gsize i;
-    json_array_foreach (
-        json_object_get(json_object_get(nt_atlas_devices(atlas), device), "aliases"), i, alias)
-        json_object_set_new(ids, nt_json_text(alias, "id"), json_true());
-    return ids;
-}
-
-gboolean nt_device_read(NtTables *tables, const NtAtlas *atlas, const char *device, gint64 from_ms,
-                        gint64 to_ms, NtEntryFunc found, gpointer user_data, GError **error)
-{
-    Reading reading = {found, user_data, atlas, nt_slice_of_text(device), MAX(from_ms, 0), to_ms};
-    g_autoptr(json_t) ids = ids_of(atlas, device);
-    const char *id;
-    json_t *unused;
-    json_object_foreach (ids, id, unused)
-        if (!nt_hours_read(tables, nt_slice_of_text(id), nt_hour_of(reading.from_ms),
-                           nt_hour_of(to_ms), pass_entries, &reading, error) ||
-            !nt_hours_read(tables, nt_slice_of_text(id), NT_HOUR_UNKNOWN, NT_HOUR_UNKNOWN,
-                           pass_entries, &reading, error))
-            return FALSE;
-    return TRUE;
-}
-
 static gint64 money_of(NtSlice decimal)
 {
     g_autofree char *text = nt_slice_dup(decimal);
@@ -328,8 +264,11 @@ static GPtrArray *device_names(NtTables *tables, const NtAtlas *atlas, NtSlice w
     const char *name;
     json_t *unused;
     json_object_foreach (nt_atlas_devices(atlas), name, unused) {
-        g_autoptr(json_t) ids = ids_of(atlas, name);
-        if (!wanted.len || json_object_getn(ids, (const char *)wanted.data, wanted.len))
+        g_autoptr(GArray) ids = nt_atlas_ids(atlas, nt_slice_of_text(name));
+        gboolean is_wanted = wanted.len == 0;
+        for (guint i = 0; i < ids->len; i++)
+            is_wanted |= nt_slice_equal(wanted, g_array_index(ids, NtSlice, i));
+        if (is_wanted)
             g_ptr_array_add(names, g_strdup(name));
     }
     g_ptr_array_sort(names, compare_names);

@@ -24,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtAtlas, nt_atlas_unref)
 
 /* What these return lives as long as the atlas. */
 
-/* Objects from name to entry. */
+/* Objects from name to entry, which the atlas keeps. */
 json_t *nt_atlas_devices(const NtAtlas *atlas);
 json_t *nt_atlas_branches(const NtAtlas *atlas);
 
@@ -34,7 +34,8 @@ const json_t *nt_atlas_device(const NtAtlas *atlas, NtSlice id, gint64 time_ms);
 /* The periods in which `id` is an alias, as [{from, to, device: its entry}], or NULL. */
 const json_t *nt_atlas_alias_uses(const NtAtlas *atlas, NtSlice id);
 
-/* A new array of NtSlice: `name`, then each id that is ever an alias of that device, once. */
+/* A new array of NtSlice: `name`, then each id that is ever an alias of that device, once. The
+ * caller frees the result. */
 GArray *nt_atlas_ids(const NtAtlas *atlas, NtSlice name);
 
 /* A device's kind, label, branch or status at that time, or NULL. `device` may be NULL. */

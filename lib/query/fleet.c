@@ -250,7 +250,7 @@ static gboolean list_only_aliases(NtTables *tables, const NtAtlas *atlas, json_t
 
 NtFleet *nt_fleet_load(NtTables *tables, GError **error)
 {
-    g_autoptr(NtFleet) fleet = g_atomic_rc_box_new(NtFleet);
+    g_autoptr(NtFleet) fleet = g_new(NtFleet, 1);
     *fleet = (NtFleet){g_ptr_array_new_with_free_func(device_free), json_array(), NULL};
     g_autoptr(json_t) only_aliases = json_object();
     json_t *states, *agents, *entry;
@@ -280,22 +280,12 @@ NtFleet *nt_fleet_load(NtTables *tables, GError **error)
     return g_steal_pointer(&fleet);
 }
 
-NtFleet *nt_fleet_ref(NtFleet *fleet)
+void nt_fleet_free(NtFleet *fleet)
 {
-    return g_atomic_rc_box_acquire(fleet);
-}
-
-static void fleet_clear(gpointer data)
-{
-    NtFleet *fleet = data;
     g_ptr_array_unref(fleet->devices);
     json_decref(fleet->entries);
     g_clear_pointer(&fleet->atlas, nt_atlas_unref);
-}
-
-void nt_fleet_unref(NtFleet *fleet)
-{
-    g_atomic_rc_box_release_full(fleet, fleet_clear);
+    g_free(fleet);
 }
 
 gboolean nt_fleet_device_is_named(const NtFleetDevice *device, const char *name)

@@ -51,9 +51,8 @@ typedef struct {
 } NtFleet;
 
 NtFleet *nt_fleet_load(NtTables *tables, GError **error);
-NtFleet *nt_fleet_ref(NtFleet *fleet);
-void nt_fleet_unref(NtFleet *fleet);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtFleet, nt_fleet_unref)
+void nt_fleet_free(NtFleet *fleet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtFleet, nt_fleet_free)
 
 /* Whether `name` is the device's own or was ever its alias. */
 gboolean nt_fleet_device_is_named(const NtFleetDevice *device, const char *name);

@@ -28,6 +28,7 @@ typedef struct {
 } NtStatisticsQuery;
 
 /* A row's `start_ms` is its hour's start, or the start of its date in UTC. What the rows are not
- * grouped by is empty. Returns the rows (NtQuarter) in order; their texts go into `bytes`. */
+ * grouped by is empty. Returns the rows (NtQuarter) in order; their texts go into `bytes`. The
+ * caller frees the result. */
 GPtrArray *nt_statistics(NtTables *tables, const NtStatisticsQuery *query, GStringChunk *bytes,
                          GError **error);

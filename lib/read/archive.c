@@ -1,7 +1,7 @@
 /* A ZIP of capture files, which may be a GZH parcel: a bag of bundles that passes between banks. */
 #include "lib/base/error.h"
 #include "lib/base/scratch.h"
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 #include "lib/read/reading.h"
 
 enum {
@@ -64,7 +64,7 @@ static gboolean find_parcels(NtReading *reading, NtZip *zip, GHashTable *by_fold
         g_autoptr(FILE) file = nt_zip_extract(zip, i, &fault);
         if (!file && !get_past(reading, zip, fault, error))
             return FALSE;
-        g_autofree char *shown = nt_name_redact_with(name, reading->options->name_patterns),
+        g_autofree char *shown = nt_name_redact(name, reading->options->name_patterns),
                         *folder = g_path_get_dirname(name);
         Parcel parcel = {0}, *earlier = g_hash_table_lookup(by_folder, folder);
         if (file && earlier) {

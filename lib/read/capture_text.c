@@ -1,10 +1,10 @@
 /* Captures as a table or as JSON Lines. */
 #include "lib/base/error.h"
 #include "lib/read/fields.h"
-#include "lib/read/json_lines.h"
-#include "lib/read/likeness.h"
-#include "lib/read/pattern_row.h"
 #include "lib/read/reading.h"
+#include "lib/read/text/json_lines.h"
+#include "lib/read/text/likeness.h"
+#include "lib/read/text/pattern_row.h"
 
 #define LINE "line %" G_GUINT64_FORMAT
 #define PLACE "%s %" G_GUINT64_FORMAT

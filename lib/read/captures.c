@@ -1,9 +1,9 @@
 #include "lib/read/captures.h"
 
 #include "lib/base/error.h"
-#include "lib/read/file_name.h"
-#include "lib/read/json_lines.h"
+#include "lib/read/names/file_name.h"
 #include "lib/read/reading.h"
+#include "lib/read/text/json_lines.h"
 #include "lib/read/workbook.h"
 
 enum {
@@ -142,7 +142,7 @@ gboolean nt_read_member(NtReading *outer, NtZip *zip, FILE *file, const char *na
     NtContext inherited = *around;
     nt_context_add_context(&inherited, &outer->context);
     g_autofree char *path = g_strconcat(outer->path, "/", name, NULL);
-    g_autofree char *masked = nt_name_redact_with(path, options.name_patterns);
+    g_autofree char *masked = nt_name_redact(path, options.name_patterns);
     NtReading reading = {.options = &options,
                          .handlers = outer->handlers,
                          .summary = outer->summary,
@@ -157,7 +157,7 @@ gboolean nt_read_captures(FILE *file, const char *name, const NtReadOptions *opt
                           const NtReadHandlers *handlers, NtReadSummary *summary, GError **error)
 {
     *summary = (NtReadSummary){0};
-    g_autofree char *shown = nt_name_redact_with(name, options->name_patterns);
+    g_autofree char *shown = nt_name_redact(name, options->name_patterns);
     NtReading reading = {
         .options = options, .handlers = handlers, .summary = summary, .path = name};
     return read_input(&reading, file, shown, NULL, error);

@@ -3,8 +3,8 @@
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
 #include "lib/note/short_text.h"
-#include "lib/read/dates.h"
-#include "lib/read/numbers.h"
+#include "lib/read/text/dates.h"
+#include "lib/read/text/numbers.h"
 
 #define SCIENTIFIC                                                                                 \
     "a spreadsheet has turned it into a number like 1.23E+09; format the column as text and "      \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/read/captures.h"
-#include "lib/read/columns.h"
+#include "lib/read/text/columns.h"
 
 typedef struct NtFields NtFields;
 

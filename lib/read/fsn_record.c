@@ -2,8 +2,8 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
-#include "lib/read/clock.h"
-#include "lib/read/input.h"
+#include "lib/read/text/clock.h"
+#include "lib/read/text/input.h"
 
 enum {
     BUNDLE_BYTES = 105,

@@ -1,9 +1,9 @@
 #include "lib/read/options.h"
 
 #include "lib/base/error.h"
-#include "lib/read/clock.h"
-#include "lib/read/columns.h"
-#include "lib/read/encoding.h"
+#include "lib/read/text/clock.h"
+#include "lib/read/text/columns.h"
+#include "lib/read/text/encoding.h"
 
 enum {
     SKIPPED_CHARACTERS_MAX = 500

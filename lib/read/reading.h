@@ -2,10 +2,10 @@
 #pragma once
 
 #include "lib/read/captures.h"
-#include "lib/read/context.h"
-#include "lib/read/input.h"
-#include "lib/read/ordinals.h"
-#include "lib/read/zip.h"
+#include "lib/read/names/context.h"
+#include "lib/read/ordinals/ordinals.h"
+#include "lib/read/sheet/zip.h"
+#include "lib/read/text/input.h"
 
 typedef struct {
     NtInput *input;

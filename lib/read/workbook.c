@@ -2,7 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/scratch.h"
-#include "lib/read/sheet.h"
+#include "lib/read/sheet/sheet.h"
 
 #include <sys/stat.h>
 

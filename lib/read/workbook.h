@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/read/reading.h"
-#include "lib/read/zip.h"
+#include "lib/read/sheet/zip.h"
 
 /* Whether the archive is a spreadsheet, even of a kind that is then refused with advice. */
 gboolean nt_workbook_ahead(NtZip *zip);

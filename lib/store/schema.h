@@ -45,5 +45,6 @@ typedef enum {
 
 extern const char *const nt_key_scheme_names[];
 
-/* The rising keys (GBytes) at which a new table of `family` is split. It may be empty. */
+/* The rising keys (GBytes) at which a new table of `family` is split. It may be empty. The caller
+ * frees the result. */
 GPtrArray *nt_schema_splits(NtFamily family, NtKeyScheme scheme);

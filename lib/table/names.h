@@ -27,10 +27,10 @@ guint32 nt_names_code(NtNames *names, NtNameKind kind, NtSlice text);
 /* Sets `text`, which lives as long as `names`, refreshing if it must. */
 gboolean nt_names_text(NtNames *names, guint64 code, NtSlice *text, GError **error);
 
-/* The loaded names of a kind, as NtSlice, in order of their codes. */
+/* The loaded names of a kind, as NtSlice, in order of their codes. The caller frees the result. */
 GArray *nt_names_list(NtNames *names, NtNameKind kind);
 
-/* A set of names to add. */
+/* A set of names to add. The caller frees the result. */
 GHashTable *nt_name_set_new(void);
 void nt_name_set_add(GHashTable *set, NtNameKind kind, NtSlice text);
 /* Gives each name in the set a durable code, unless it has one. */

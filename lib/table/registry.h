@@ -83,10 +83,12 @@ gboolean nt_registry_edit(NtStore *store, NtKind kind, const char *name, NtEditF
 gboolean nt_registry_ensure(NtStore *store, NtKind kind, const char *name, json_t *entry,
                             GError **error);
 
-/* A JSON array of every entry of a kind, in no useful order. */
+/* A JSON array of every entry of a kind, in no useful order. The caller frees the result. */
 json_t *nt_registry_list(NtStore *store, NtKind kind, GError **error);
-/* The same as an object, by the text of each entry's member `key`, or of its "name". */
+/* The same as an object, by the text of each entry's member `key`, or of its "name". The caller
+ * frees the result. */
 json_t *nt_registry_index(NtStore *store, NtKind kind, const char *key, GError **error);
+/* The caller frees the result. */
 json_t *nt_registry_by_name(NtStore *store, NtKind kind, GError **error);
 
 /* An edition is a random number that changes with what it is named for, so that a sink can tell

@@ -39,7 +39,7 @@ void nt_set_aside_free(NtSetAside *aside)
     g_free(aside);
 }
 
-char *nt_set_aside_id(NtSlice event)
+static char *id_of(NtSlice event)
 {
     NtDigest digest = nt_digest(event);
     return nt_hex(&digest, ID_BYTES);
@@ -104,7 +104,7 @@ static gboolean take_quota(NtSetAside *aside, const json_t *facts)
 gboolean nt_set_aside_put(NtSetAside *aside, NtSlice event, json_t *facts, gboolean *kept,
                           GError **error)
 {
-    g_autofree char *id = nt_set_aside_id(event);
+    g_autofree char *id = id_of(event);
     json_object_set_new(facts, "id", json_string(id));
     json_object_set_new(facts, "bytes", json_integer((json_int_t)event.len));
 

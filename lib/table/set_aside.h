@@ -21,6 +21,3 @@ gboolean nt_set_aside_put(NtSetAside *aside, NtSlice event, json_t *facts, gbool
 /* The event's bytes. It fails with NT_ERROR_NOT_FOUND for an unknown id. */
 GBytes *nt_set_aside_event(NtSetAside *aside, const char *id, GError **error);
 gboolean nt_set_aside_remove(NtSetAside *aside, const char *id, GError **error);
-
-/* The id of an event, for g_free(). */
-char *nt_set_aside_id(NtSlice event);

@@ -8,6 +8,7 @@ enum {
     NT_WATCH_PAGE_BYTES = 1024 * 1024
 };
 
+/* The caller frees the result. */
 GBytes *nt_watch_request_encode(guint64 offset);
 gboolean nt_watch_request_decode(NtSlice content, guint64 *offset, GError **error);
 
@@ -17,6 +18,7 @@ typedef struct {
     guint64 total_bytes;
 } NtWatchPageHead;
 
+/* The caller frees the result. */
 GBytes *nt_watch_page_encode(const NtWatchPageHead *head, NtSlice page);
-/* Returns the page. */
+/* Returns the page. The caller frees the result. */
 GBytes *nt_watch_page_decode(NtSlice content, NtWatchPageHead *head, GError **error);

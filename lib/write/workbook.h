@@ -22,5 +22,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtWorkbook, nt_workbook_free)
 /* Adds whole rows in NT_FORMAT_PACKED. */
 gboolean nt_workbook_add(NtWorkbook *book, NtSlice rows, GError **error);
 
-/* Returns the finished file, at its start, for fclose(). */
+/* Returns the finished file, at its start, for fclose(). The caller closes the result. */
 FILE *nt_workbook_finish(NtWorkbook *book, GError **error);

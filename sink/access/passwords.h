@@ -11,7 +11,8 @@ gboolean nt_password_check(const char *password, GError **error);
 gboolean nt_password_set(json_t *user, const char *password, GError **error);
 
 /* The user's entry, as the store has it now. It fails with NT_ERROR_DENIED, or NT_ERROR_THROTTLED
- * after too many tries, in the same way and time whether or not there is such a user. */
+ * after too many tries, in the same way and time whether or not there is such a user. The caller
+ * frees the result. */
 json_t *nt_password_verify(NtSink *sink, const char *name, const char *password, GError **error);
 
 /* Lifts the throttle from a name. */

@@ -24,9 +24,10 @@ gboolean nt_role_check(const char *name, GError **error);
 NtRole nt_user_role(const json_t *user);
 
 /* The shared entry of the token's user. For a device's token, it is {name, role, device}. It fails
- * with NT_ERROR_DENIED for a token that does not work. */
+ * with NT_ERROR_DENIED for a token that does not work. The caller frees the result. */
 json_t *nt_user_of_token(NtDirectory *directory, const char *token, GError **error);
-/* A new entry that stands for the holder of a device's token; NULL for a user's. */
+/* A new entry that stands for the holder of a device's token; NULL for a user's. The caller frees
+ * the result. */
 json_t *nt_device_of_grant(const json_t *grant);
 /* `user` may be NULL. */
 gboolean nt_token_works(const json_t *grant, const json_t *user);

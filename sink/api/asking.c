@@ -2,7 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
-#include "lib/read/dates.h"
+#include "lib/read/text/dates.h"
 
 const NtAtlas *nt_call_atlas(NtCall *call, GError **error)
 {

@@ -1,5 +1,6 @@
 #include "lib/base/error.h"
 #include "lib/note/timestamp.h"
+#include "sink/api/asking.h"
 #include "sink/api/routes.h"
 #include "sink/audit/verify.h"
 
@@ -61,32 +62,16 @@ static gboolean put_group(const NtCell *cell, gpointer user_data)
     return TRUE;
 }
 
-/* A date alone stands for `time_of_day` on it. */
-static gboolean read_time(const NtCall *call, const char *name, const char *time_of_day,
-                          gint64 *time_ms, GError **error)
-{
-    const char *text = nt_call_text(call, name);
-    if (!text)
-        return TRUE;
-    g_autofree char *whole = g_strconcat(text, strchr(text, ':') ? "" : time_of_day, NULL);
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(whole, call->sink->config->zone);
-    if (!time)
-        return nt_fail(error, NT_ERROR_INVALID,
-                       "%s \"%.60s\": expected 2026-03-01 or 2026-03-01T09:30:00", name, text);
-    *time_ms = MAX(0, g_date_time_to_unix(time) * 1000 + g_date_time_get_microsecond(time) / 1000);
-    return TRUE;
-}
-
 static gboolean answer_list(NtCall *call, GError **error)
 {
     Page page = {.call = call, .limit = PAGE_ENTRIES};
     gint64 to_ms = NT_AUDIT_TIME_MAX;
-    if (!read_time(call, "from", "T00:00:00", &page.from_ms, error) ||
-        !read_time(call, "to", "T23:59:59.9995", &to_ms, error) ||
+    if (!nt_call_time(call, "from", FALSE, &page.from_ms, error) ||
+        !nt_call_time(call, "to", TRUE, &to_ms, error) ||
         !nt_call_number(call, "limit", 1, PAGE_ENTRIES_MAX, &page.limit, error) ||
         !nt_call_start_rows(call, entry_columns, error))
         return FALSE;
-    NtRegistryRow start = nt_group_row(&(NtHead){.entries = G_MAXUINT64 - 1}, to_ms);
+    NtRegistryRow start = nt_group_row(&(NtHead){.entries = G_MAXUINT64 - 1}, MAX(to_ms, 0));
     const char *position = nt_call_text(call, "position");
     if (position) {
         if (!nt_unhex(position, &page.position, sizeof page.position) ||

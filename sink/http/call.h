@@ -59,7 +59,8 @@ gboolean nt_call_number(const NtCall *call, const char *name, guint64 min, guint
 enum {
     NT_SECRET_BODY_BYTES_MAX = 16 * 1024
 };
-/* The body as a new JSON object, empty if there is none. Its digest stays out of the audit log. */
+/* The body as a new JSON object, empty if there is none. Its digest stays out of the audit log. The
+ * caller frees the result. */
 json_t *nt_call_secret_body(NtCall *call, GError **error);
 
 void nt_call_answer_json(NtCall *call, const json_t *value);

@@ -6,7 +6,7 @@
 
 #include "lib/query/filter.h"
 #include "lib/query/set_lookup.h"
-#include "lib/read/list_page.h"
+#include "lib/read/list/page.h"
 #include "lib/write/rows.h"
 
 typedef struct {

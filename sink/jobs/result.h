@@ -14,8 +14,8 @@ typedef enum {
  * writes and stores the file, so that every download has the same bytes, and replaces `*job`. */
 const json_t *nt_job_file(NtSink *sink, json_t **job, NtResultFormat format, GError **error);
 
-/* A new, sealed manifest of that file. */
+/* A new, sealed manifest of that file. The caller frees the result. */
 json_t *nt_job_manifest(NtSink *sink, json_t **job, NtResultFormat format, GError **error);
 
-/* A new string of an instant in the sink's zone, or null for 0. */
+/* A new string of an instant in the sink's zone, or null for 0. The caller frees the result. */
 json_t *nt_job_time(const NtSink *sink, gint64 time_ms);

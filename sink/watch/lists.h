@@ -9,9 +9,10 @@
 #include "lib/table/registry.h"
 #include "lib/watch/entry.h"
 
-/* The heads of the lists that exist, in an order on which all sinks agree. */
+/* The heads of the lists that exist, in an order on which all sinks agree. The caller frees the
+ * result. */
 json_t *nt_watchlists_read(NtStore *store, GError **error);
-/* Fails with NT_ERROR_NOT_FOUND unless the list exists. */
+/* Fails with NT_ERROR_NOT_FOUND unless the list exists. The caller frees the result. */
 json_t *nt_watchlist_read(NtStore *store, const char *name, GError **error);
 /* Adds up the `entries` or `checked` of a head's pages. */
 gint64 nt_watchlist_count(const json_t *head, const char *what);

@@ -1,5 +1,5 @@
 /* File names, and ATMs' formats and parcels, bare or as the member of a ZIP. */
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 #include "support/fuzz.h"
 
 #include <zip.h>
@@ -37,7 +37,7 @@ static GBytes *zip_of(const char *name, NtSlice content)
 static void read_name(NtSlice input)
 {
     static const char *const patterns[] = {"^(?<customer>.)(?<account>..)-(?<branch>.*)", NULL};
-    g_autofree char *name = nt_slice_dup(input), *shown = nt_name_redact_with(name, patterns);
+    g_autofree char *name = nt_slice_dup(input), *shown = nt_name_redact(name, patterns);
     g_assert(g_utf8_validate(shown, -1, NULL));
     nt_name_read(name, patterns, &(NtContext){0}, NULL);
 }

@@ -2,7 +2,7 @@
 #include "support/fuzz.h"
 
 #include "lib/note/normal.h"
-#include "lib/read/serial_list.h"
+#include "lib/read/list/serial_list.h"
 #include "tools/cli/roster_file.h"
 
 /* The modes below these are those of NtText. */

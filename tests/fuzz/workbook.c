@@ -2,8 +2,8 @@
 #include "support/fuzz.h"
 
 #include "lib/base/scratch.h"
-#include "lib/read/list_text.h"
-#include "lib/read/sheet.h"
+#include "lib/read/list/text.h"
+#include "lib/read/sheet/sheet.h"
 
 enum {
     FROM_1904 = 1,

@@ -26,9 +26,10 @@ NtReply *nt_client_wait(NtClient *client, GError **error);
 /* Both of the above. */
 NtReply *nt_client_call(NtClient *client, const char *path, json_t *parameters, GBytes *body,
                         GError **error);
-/* Posts an optional JSON body, and returns the JSON object that answers it. */
+/* Posts an optional JSON body, and returns the JSON object that answers it. The caller frees the
+ * result. */
 json_t *nt_client_post(NtClient *client, const char *path, json_t *parameters, const json_t *body,
                        GError **error);
 
-/* The reply's Notetrail-Summary, or an empty object. */
+/* The reply's Notetrail-Summary, or an empty object. The caller frees the result. */
 json_t *nt_reply_summary(const NtReply *reply);

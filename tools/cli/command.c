@@ -2,7 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/program.h"
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 #include "tools/cli/result.h"
 
 #include <errno.h>

@@ -56,7 +56,8 @@ static inline const char *nt_run_option(const NtRun *run, const char *name)
     return nt_json_text(run->options, name);
 }
 
-/* Opens a file that the user named, or standard input for "-". Close it with fclose(). */
+/* Opens a file that the user named, or standard input for "-". Close it with fclose(). The caller
+ * closes the result. */
 FILE *nt_open_input(const char *path, GError **error);
 /* For a progress bar: 0 for a pipe. */
 guint64 nt_input_size(FILE *file);

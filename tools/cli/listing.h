@@ -10,7 +10,8 @@ void nt_listing_set_format(const NtRun *run, json_t *parameters);
 gboolean nt_listing_print(NtRun *run, const NtReply *reply, GError **error);
 
 /* Gets `path` with the run's options as parameters, and prints every page. It sets the status if
- * there is no row. Returns the pages' summaries in one, with their counts added up. */
+ * there is no row. Returns the pages' summaries in one, with their counts added up. The caller
+ * frees the result. */
 json_t *nt_listing_run(NtRun *run, const char *path, GError **error);
 
 /* Adds the counts of a reply's summary to `total`, and copies the rest of it there. */

@@ -2,7 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/note/normal.h"
-#include "lib/read/splitter.h"
+#include "lib/read/text/splitter.h"
 
 enum {
     TITLE_LINES_MAX = 100,

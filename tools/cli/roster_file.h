@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+/* The caller frees the result. */
 json_t *nt_roster_new(void);
 
 /* The member of a group, which is added if need be. It lives as long as the roster. */

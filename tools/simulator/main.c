@@ -1,6 +1,6 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
-#include "lib/read/dates.h"
+#include "lib/read/text/dates.h"
 #include "tools/simulator/simulation.h"
 
 #define DEFAULT_END "2025-06-30 20:00:00"

@@ -33,7 +33,8 @@ gboolean nt_shelf_write(NtEmbedded *store, rocksdb_writebatch_t *writes, const G
 gboolean nt_shelf_replace(NtEmbedded *store, const GPtrArray *stale, NtShelved *fresh,
                           GError **error);
 
-/* The NtCellSet of every write that readers can see. The caller has entered the store. */
+/* The NtCellSet of every write that readers can see. The caller has entered the store. The caller
+ * frees the result. */
 GPtrArray *nt_shelf_sets(NtEmbedded *store, NtFamily family, GError **error);
-/* The NtShelved that are not pending. */
+/* The NtShelved that are not pending. The caller frees the result. */
 GPtrArray *nt_shelf_entries(NtEmbedded *store, NtFamily family);

@@ -20,6 +20,7 @@ static inline NtHbase *nt_hbase_of(NtStore *store)
 
 /* tables.c */
 gboolean nt_hbase_prepare_tables(NtHbase *hbase, NtKeyScheme scheme, GError **error);
+/* The caller frees the result. */
 GPtrArray *nt_hbase_regions(NtStore *store, NtFamily family, GError **error);
 
 /* write.c */

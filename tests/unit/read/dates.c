@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "lib/read/dates.h"
+#include "lib/read/text/dates.h"
 
 /* The RFC 3339 form, or the message. */
 static char *parsed(const char *zone_name, const char *text)

@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "lib/base/scratch.h"
-#include "lib/read/encoding.h"
+#include "lib/read/text/encoding.h"
 
 /* Long enough that characters straddle the chunks in which a file is read. */
 static GString *long_text(void)

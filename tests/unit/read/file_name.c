@@ -1,4 +1,4 @@
-#include "lib/read/file_name.h"
+#include "lib/read/names/file_name.h"
 #include "harness.h"
 
 #define KANGYI "CNY13_KY_20210224131300_B01_CR_M7_"
@@ -44,10 +44,10 @@ Test(file_name, a_pattern_is_checked_and_comes_first)
     cr_assert(nt_name_pattern_check(pattern, NULL));
     g_autofree char *context = context_of(path, pattern);
     cr_expect_str_eq(context, "deposit branch=north account=****6789");
-    g_autofree char *shown = nt_name_redact_with(path, (const char *[]){pattern, NULL});
+    g_autofree char *shown = nt_name_redact(path, (const char *[]){pattern, NULL});
     cr_expect_str_eq(shown, "in/north/Deposit-****-****6789.csv");
-    g_autofree char *member = nt_name_redact_with(
-        "in/Smith.zip/1.fsn", (const char *[]){"^(?<customer>.+)\\.zip$", NULL});
+    g_autofree char *member =
+        nt_name_redact("in/Smith.zip/1.fsn", (const char *[]){"^(?<customer>.+)\\.zip$", NULL});
     cr_expect_str_eq(member, "in/****.zip/1.fsn");
     cr_expect_not(nt_name_pattern_check("(?<branch>", NULL));
     cr_expect_not(nt_name_pattern_check("(\\d+)", NULL));
@@ -69,7 +69,7 @@ Test(file_name, cards_and_customers_are_masked_and_times_are_not)
         {"网点/a\nb.csv", "网点/a?b.csv"},
     };
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *shown = nt_name_redact(cases[i][0]);
+        g_autofree char *shown = nt_name_redact(cases[i][0], NULL);
         cr_expect_str_eq(shown, cases[i][1], "case %zu gives \"%s\"", i, shown);
     }
 }

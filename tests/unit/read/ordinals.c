@@ -1,4 +1,4 @@
-#include "lib/read/ordinals.h"
+#include "lib/read/ordinals/ordinals.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "lib/read/serial_list.h"
+#include "lib/read/list/serial_list.h"
 
 static gboolean collect(const NtListed *listed, gpointer out, GError **error G_GNUC_UNUSED)
 {

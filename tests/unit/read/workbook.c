@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "lib/base/scratch.h"
-#include "lib/read/serial_list.h"
+#include "lib/read/list/serial_list.h"
 
 #include <unistd.h>
 #include <zip.h>

@@ -1,7 +1,7 @@
 #include "lib/base/error.h"
 #include "lib/base/progress.h"
 #include "lib/base/scratch.h"
-#include "lib/read/list_page.h"
+#include "lib/read/list/page.h"
 #include "lib/read/options.h"
 #include "tools/cli/commands/commands.h"
 #include "tools/cli/commands/jobs.h"
