@@ -17,7 +17,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wvla 
 add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 NT_VERSION="${PROJECT_VERSION}"
                         GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74
                         GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74)
-add_link_options(-Wl,--as-needed)
+add_link_options(-Wl,--as-needed -Wl,-z,relro,-z,now)
 if(NOTETRAIL_FUZZ)
   set(NOTETRAIL_SANITIZE ON)
   add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link -Wno-unused-variable
@@ -59,6 +59,11 @@ include(cmake/Page.cmake)
 # glibc's allocator keeps what each thread once used, so the sink would grow with its connections.
 if(NOT NOTETRAIL_SANITIZE)
   target_link_libraries(notetrail-sink PRIVATE -Wl,--no-as-needed jemalloc -Wl,--as-needed)
+endif()
+
+if(NOT NOTETRAIL_SANITIZE)
+  include(cmake/Install.cmake)
+  include(cmake/Packages.cmake)
 endif()
 
 pkg_check_modules(criterion IMPORTED_TARGET criterion)

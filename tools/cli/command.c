@@ -121,6 +121,18 @@ static gboolean choose_format(NtRun *run, const Parsed *parsed, GError **error)
     return run->fsn_path || nt_fail(error, NT_ERROR_INVALID, "--format fsn needs --output FILE");
 }
 
+/* The user's own, or else the package's. NULL if there is neither. */
+static char *find_config(void)
+{
+    const char *const folders[] = {g_get_user_config_dir(), "/etc"};
+    for (guint i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(folders[i], "notetrail", "client.conf", NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
 static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path, GError **error)
 {
     const NtCommand *command = run->command;
@@ -137,6 +149,9 @@ static gboolean parse_and_run(NtRun *run, char ***words, const char *config_path
 
     if (parsed.config_path)
         config_path = parsed.config_path;
+    g_autofree char *usual_path = config_path ? NULL : find_config();
+    if (usual_path)
+        config_path = usual_path;
     if (!command->offline && !config_path)
         return nt_fail(error, NT_ERROR_INVALID, "name the configuration: -c DIR/client.conf");
     g_autoptr(NtClient) client = NULL;

@@ -78,7 +78,8 @@ static char *describe_commands(void)
     GString *text = g_string_new("Commands:\n");
     for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(text, "  %-20s %s\n", commands[i]->name, commands[i]->summary);
-    g_string_append(text, "\n\"notetrail COMMAND --help\" says more.\n"
+    g_string_append(text, "\n\"notetrail COMMAND --help\" says more. Without -c, it reads\n"
+                          "~/.config/notetrail/client.conf, or else /etc/notetrail/client.conf.\n"
                           "Exit status: 0 done, 1 nothing found, 2 error.");
     return g_string_free(text, FALSE);
 }

@@ -17,7 +17,10 @@ packages_of() {
         ;;
     cluster) echo default-jre-headless maven nginx-light ;;
     fuzz) echo clang libclang-rt-dev ;;
+    package) echo dpkg-dev file ;;
     test)
+        packages_of package
+        echo acl adduser iproute2 man-db mount procps systemd zsh
         echo chromium chromium-driver fonts-wqy-microhei python3-jsonschema python3-selenium
         command -v npm >/dev/null || echo npm
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
@@ -40,9 +43,16 @@ for group in "$@"; do
 done
 ((${#missing[@]})) || exit 0
 
-echo "Installing with apt-get: ${missing[*]}" >&2
+echo "To install with apt-get, with what they depend on: ${missing[*]}" >&2
 as_root=()
-((EUID == 0)) || as_root=(sudo)
+if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null || ! sudo true; then
+        echo "That needs root or sudo. Have an administrator run this, then try again:" >&2
+        echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+        exit 2
+    fi
+fi
 "${as_root[@]}" apt-get update -qq >&2
 "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qq --yes --no-install-recommends "${missing[@]}" >&2
