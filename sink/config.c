@@ -116,6 +116,7 @@ NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
     read_first_members(file, config);
     read_access(file, config);
     read_webhook(file, config);
+    config->retention_days = nt_config_int(file, "retention.days", 0, 0, 36500);
 
     g_autoptr(GError) fault = NULL;
     config->zone = nt_time_zone_load(nt_config_text(file, "time_zone", "UTC"), &fault);

@@ -26,6 +26,8 @@ typedef struct {
     const char *webhook_url, *webhook_ca_file; /* each may be NULL */
     char *webhook_secret;                      /* so may this */
 
+    gint64 retention_days; /* 0: keep for ever */
+
     NtSigningKey key;
     GTimeZone *zone;
 
