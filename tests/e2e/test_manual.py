@@ -95,6 +95,8 @@ def test_every_command_is_listed(program):
 def test_every_program_and_tool_is_listed():
     page = DOCS / "commands.md"
     assert {path.name for path in BIN.glob("notetrail*")} - anchors(page) == set()
+    installed = {path.name for path in ROOT.glob("packaging/*/notetrail-*")}
+    assert installed - code_spans(page, "In the packages") == set()
     tools = {f"tools/{path.name}" for path in (ROOT / "tools").iterdir() if path.is_file()}
     usage = run(ROOT / "tools" / "cluster", "--help").stdout
     subcommands = set(re.search(r"\{(.*?)\}", usage)[1].split(","))
