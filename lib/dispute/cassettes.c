@@ -2,6 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/dispute/wording.h"
+#include "lib/table/expired.h"
 
 #define LOOK_BACK_MS (G_GINT64_CONSTANT(92) * 24 * NT_HOUR_MS)
 
@@ -18,6 +19,7 @@ typedef struct {
     json_t *blind;                       /* the loaded containers for which no note is known yet */
     gint64 notes, unread;
     NtMatch best;
+    gboolean lacks_own, lacks_fillings; /* retention may have taken them */
     json_t *matches;
     GError *error;
 } Check;
@@ -123,11 +125,29 @@ static gboolean read_containers(Check *check, GError **error)
     return TRUE;
 }
 
+static gboolean find_expired(Check *check, const char *device, gint64 to_ms, GError **error)
+{
+    NtStore *store = check->note->tables->store;
+    g_autoptr(GArray) ids = nt_atlas_ids(check->note->atlas, nt_slice_of_text(device));
+    gint64 until_ms, loaded_ms = check->from_ms;
+    if (!nt_expired_until(store, &until_ms, error))
+        return FALSE;
+    const char *name;
+    json_t *time;
+    json_object_foreach (check->loaded, name, time)
+        loaded_ms = MIN(loaded_ms, json_integer_value(time));
+    check->lacks_fillings = until_ms && until_ms >= loaded_ms - LOOK_BACK_MS;
+    return nt_expired_any(store, ids, check->from_ms - LOOK_BACK_MS, to_ms, &check->lacks_own,
+                          error);
+}
+
 static const char *answer_of(const Check *check)
 {
     if (check->best != NT_MATCH_NONE)
-        return check->best == NT_MATCH_EXACT ? "in-cassettes" : "possibly-in-cassettes";
-    return check->notes && !check->unread && json_object_size(check->blind) == 0
+        return check->best == NT_MATCH_EXACT && !check->lacks_own ? "in-cassettes"
+                                                                  : "possibly-in-cassettes";
+    return !check->lacks_own && !check->lacks_fillings && check->notes && !check->unread &&
+                   json_object_size(check->blind) == 0
                ? "not-in-cassettes"
                : "cassettes-unknown";
 }
@@ -149,7 +169,7 @@ json_t *nt_cassettes_check(NtDisputed *note, const char *device, gint64 from_ms,
                                    find_unload, &check, error) &&
                     nt_device_read(note->tables, note->atlas, device, since_ms, to_ms, take_load,
                                    &check, error) &&
-                    read_containers(&check, error);
+                    read_containers(&check, error) && find_expired(&check, device, to_ms, error);
     if (!nt_pass_on(read, check.error, error))
         return NULL;
     json_t *loads = json_array(), *time;

@@ -5,11 +5,13 @@
 #include "lib/dispute/elsewhere.h"
 #include "lib/dispute/wording.h"
 #include "lib/query/fleet.h"
+#include "lib/table/expired.h"
 
 enum {
     CHOICES_MAX = 200,
     MATCHES_MAX = 200,
     NOTES_LISTED_MAX = 5000,
+    EXPIRY_MARGIN_MS = 12 * NT_HOUR_MS, /* as far as stray records are looked for */
     LOSSES = 1 << NT_GAP_BLOCKS_LOST | 1 << NT_GAP_SPOOL_REPLACED | 1 << NT_GAP_FILE_REFUSED,
 };
 
@@ -20,6 +22,7 @@ typedef struct {
     const NtFilter *pick; /* what narrowed the list down, if no reference was given */
     const NtWithdrawal *withdrawal;
     json_t *evidence, *reasons;
+    gboolean has_expired;
     /* What the withdrawal's notes say. */
     NtMatch paid;
     gboolean was_counted, was_kept_back, has_namesake, has_same_length, has_other_length;
@@ -82,6 +85,12 @@ static guint gaps_around(const Trial *trial, gint64 from_ms, gint64 to_ms)
     return reasons | (is_unsure ? 1U << NT_GAP_UNKNOWN : 0);
 }
 
+static gboolean may_be_in_branch(const NtFleetDevice *device, const NtFilter *pick)
+{
+    const char *branch = nt_device_attribute(device->entry, "branch", pick->from_ms);
+    return !branch || nt_slice_equal(nt_slice_of_text(branch), pick->text[NT_TEXT_BRANCH]);
+}
+
 /* Whether the customer's withdrawal cannot be another one that is missing. A card or an amount is
  * trusted unless data is known to be lost; a time and a place alone need full coverage. */
 static gboolean is_pick_safe(const Trial *trial)
@@ -91,12 +100,42 @@ static gboolean is_pick_safe(const Trial *trial)
         pick->text[NT_TEXT_ACCOUNT].len || pick->text[NT_TEXT_AMOUNT].len ? LOSSES : G_MAXUINT;
     for (guint i = 0; !pick->text[NT_TEXT_DEVICE].len && i < trial->fleet->devices->len; i++) {
         const NtFleetDevice *device = trial->fleet->devices->pdata[i];
-        const char *branch = nt_device_attribute(device->entry, "branch", pick->from_ms);
-        if ((!branch || nt_slice_equal(nt_slice_of_text(branch), pick->text[NT_TEXT_BRANCH])) &&
+        if (may_be_in_branch(device, pick) &&
             (gaps_in(device, pick->from_ms, pick->to_ms) & harmful))
             return FALSE;
     }
     return (gaps_around(trial, pick->from_ms, pick->to_ms) & harmful) == 0;
+}
+
+static gboolean find_expired_on(Trial *trial, NtSlice device, gint64 from_ms, gint64 to_ms,
+                                GError **error)
+{
+    g_autoptr(GArray) ids = nt_atlas_ids(trial->note->atlas, device);
+    return nt_expired_any(trial->note->tables->store, ids, from_ms - EXPIRY_MARGIN_MS,
+                          to_ms + EXPIRY_MARGIN_MS, &trial->has_expired, error);
+}
+
+/* Retention may have taken part of the withdrawal, or the whole of the customer's own. */
+static gboolean find_expired(Trial *trial, GError **error)
+{
+    const NtWithdrawal *withdrawal = trial->withdrawal;
+    const NtFilter *pick = trial->pick;
+    gint64 until_ms;
+    if (!nt_expired_until(trial->note->tables->store, &until_ms, error))
+        return FALSE;
+    for (guint i = 0; until_ms && pick && !trial->has_expired && i < trial->fleet->devices->len;
+         i++) {
+        const NtFleetDevice *device = trial->fleet->devices->pdata[i];
+        g_autofree char *named = nt_slice_dup(pick->text[NT_TEXT_DEVICE]);
+        if ((pick->text[NT_TEXT_DEVICE].len ? nt_fleet_device_is_named(device, named)
+                                            : may_be_in_branch(device, pick)) &&
+            !find_expired_on(trial, nt_slice_of_text(device->name), pick->from_ms, pick->to_ms,
+                             error))
+            return FALSE;
+    }
+    return !until_ms || !withdrawal ||
+           find_expired_on(trial, withdrawal->head.text[NT_TEXT_DEVICE], withdrawal->first_ms,
+                           withdrawal->last_ms, error);
 }
 
 static void weigh_note(Trial *trial, const NtRecord *record, NtMatch match)
@@ -197,6 +236,7 @@ static const char *judge(Trial *trial, const NtElsewhere *elsewhere)
         return is_exact && !trial->was_kept_back ? "paid-out" : "possibly";
     }
     give_reason(trial, !trial->withdrawal, "no-withdrawal");
+    give_reason(trial, trial->has_expired, "expired");
     gboolean is_proof = trial->withdrawal && is_absence_proof(trial, elsewhere);
     give_reason(trial, trial->was_kept_back, "kept-back");
     return is_proof ? "not-paid-out" : "cannot-tell";
@@ -236,7 +276,7 @@ static json_t *hold_trial(Trial *trial, const NtFilter *narrowing, GError **erro
     trial->reasons = json_object_get(evidence, "reasons");
     NtElsewhere elsewhere = {.exhibits = json_object_get(evidence, "elsewhere")};
     if ((withdrawal && !compare_notes(trial, error)) || !check_cassettes(trial, narrowing, error) ||
-        !nt_elsewhere_find(note, withdrawal, &elsewhere, error))
+        !nt_elsewhere_find(note, withdrawal, &elsewhere, error) || !find_expired(trial, error))
         return NULL;
     const char *verdict = judge(trial, &elsewhere);
     give_reason(trial, trial->has_namesake, "different-note");
@@ -276,6 +316,10 @@ json_t *nt_dispute_settle(NtDisputed *note, const char *reference, const NtFilte
     if (reference) {
         trial.withdrawal = withdrawal =
             nt_withdrawal_find(note->tables, note->atlas, reference, error);
+        gint64 until_ms;
+        if (!withdrawal && nt_expired_until(note->tables->store, &until_ms, NULL) && until_ms &&
+            error && (*error)->code == NT_ERROR_NOT_FOUND)
+            g_prefix_error(error, "retention may have deleted it: ");
         return withdrawal ? hold_trial(&trial, narrowing, error) : NULL;
     }
     g_autoptr(json_t) rows = json_array();

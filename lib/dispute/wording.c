@@ -53,6 +53,9 @@ static const struct {
      {"Data may be missing: the device does not vouch for that time, and no booked amount confirms "
       "the notes.",
       "数据可能缺失：设备未确认该时段记录完整，也没有记账金额可供核对。"}},
+    {"expired",
+     {"Data from around that time was deleted, as it was past the retention period.",
+      "该时段前后的数据已超过保存期限并被删除。"}},
     {"too-long",
      {"The transaction's records run on for hours, so its end is not known.",
       "该交易的记录持续数小时，无法确定其范围。"}},

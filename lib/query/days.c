@@ -1,6 +1,7 @@
 #include "lib/query/days.h"
 
 #include "lib/base/error.h"
+#include "lib/table/expired.h"
 #include "lib/table/journal.h"
 
 enum {
@@ -144,6 +145,13 @@ static NtDay judge(const NtFleetDevice *device, NtPeriod day, NtSeen seen)
         nt_gap_reason_names[day.to_ms > device->through_ms ? NT_GAP_NOT_YET : NT_GAP_UNKNOWN]};
 }
 
+static void mark_expired(gint64 hour_ms, gpointer user_data)
+{
+    const Marking *marking = user_data;
+    for (guint i = day_at(marking, hour_ms); i <= day_at(marking, hour_ms + NT_HOUR_MS - 1); i++)
+        marking->days[i] = (NtDay){NT_DAY_GAP, marking->days[i].seen, "deleted by retention"};
+}
+
 gboolean nt_days_read(NtTables *tables, const NtFleet *fleet, const NtFleetDevice *device,
                       const gint64 *starts_ms, guint count, NtDay *days, GError **error)
 {
@@ -159,5 +167,6 @@ gboolean nt_days_read(NtTables *tables, const NtFleet *fleet, const NtFleetDevic
     }
     for (guint i = 0; i < count; i++)
         days[i] = judge(device, (NtPeriod){starts_ms[i], starts_ms[i + 1]}, days[i].seen);
-    return TRUE;
+    return nt_expired_hours(tables->store, ids, starts_ms[0], starts_ms[count] - 1, mark_expired,
+                            &marking, error);
 }

@@ -2,6 +2,7 @@
 #include "lib/base/error.h"
 #include "lib/table/backup.h"
 #include "lib/table/cases.h"
+#include "lib/table/expired.h"
 #include "lib/table/journal.h"
 #include "lib/table/registry.h"
 
@@ -9,6 +10,7 @@
 typedef struct {
     guint8 kind;
     guint8 row[NT_ROW_BYTES_MAX];
+    guint8 is_tail; /* retention's marks come last, so that they tell of all that it took */
 } Position;
 
 typedef struct {
@@ -39,12 +41,25 @@ static gboolean add_cell(const NtCell *cell, gpointer user_data)
     return TRUE;
 }
 
+static gboolean note_found(const NtCell *cell G_GNUC_UNUSED, gpointer found)
+{
+    *(gboolean *)found = TRUE;
+    return FALSE;
+}
+
 static gboolean add_chunk(const NtChunk *chunk, gpointer user_data, GError **error)
 {
     Export *export = user_data;
     if (!reach_row(export, nt_slice(&chunk->row, sizeof chunk->row)) ||
         !nt_chunk_read_images(export->store, chunk, export->images, error))
         return FALSE;
+    /* Retention may have taken the chunk between its records and its images. */
+    gboolean is_stored = export->images->len || !nt_chunk_has_images(chunk);
+    if (!is_stored && !nt_store_get(export->store, NT_FAMILY_JOURNAL, chunk->row.bytes, 1,
+                                    note_found, &is_stored, error))
+        return FALSE;
+    if (!is_stored)
+        return TRUE;
     nt_put_sized(export->items, nt_slice_of_buffer(chunk->records));
     nt_put_sized(export->items, nt_slice_of_buffer(export->images));
     nt_put_varint(export->items, chunk->arrivals->len);
@@ -64,13 +79,13 @@ static gboolean export_registry(Export *export, GError **error)
         NtRegistryRow start;
         memcpy(&start, export->at.row, sizeof start);
         guint8 kind = start.bytes[0];
-        if (nt_kind_is_portable(kind) &&
+        if (nt_kind_is_portable(kind) && (kind == NT_KIND_EXPIRED) == export->at.is_tail &&
             !nt_registry_scan(export->store, &start, 1, add_cell, export, error))
             return FALSE;
-        if (export->is_full)
+        if (export->is_full || export->at.is_tail)
             break;
-        export->at = kind > NT_KIND_LOWEST ? (Position){NT_PAGE_REGISTRY, {kind - 1}}
-                                           : (Position){NT_PAGE_CASES, {0}};
+        export->at = kind > NT_KIND_LOWEST ? (Position){NT_PAGE_REGISTRY, {kind - 1}, FALSE}
+                                           : (Position){NT_PAGE_CASES, {0}, FALSE};
     }
     return TRUE;
 }
@@ -96,14 +111,14 @@ static gboolean export_cases(Export *export, GError **error)
     if (!nt_cases_scan(export->store, highest, add_case, export, error))
         return FALSE;
     if (!export->is_full)
-        export->at = (Position){NT_PAGE_JOURNAL, {0}};
+        export->at = (Position){NT_PAGE_JOURNAL, {0}, FALSE};
     return TRUE;
 }
 
 gboolean nt_backup_export(NtTables *tables, const NtPublicKey *site, const char *position,
                           GString *page, char **next, GError **error)
 {
-    Position from = {NT_PAGE_REGISTRY, {NT_KIND_HIGHEST}};
+    Position from = {NT_PAGE_REGISTRY, {NT_KIND_HIGHEST}, FALSE};
     if (position && !(nt_unhex(position, &from, sizeof from) && nt_page_kind_is_known(from.kind)))
         return nt_fail(error, NT_ERROR_INVALID, "the position is not one that a backup gave");
 
@@ -119,7 +134,14 @@ gboolean nt_backup_export(NtTables *tables, const NtPublicKey *site, const char 
         return FALSE;
 
     nt_backup_page_pack(page, from.kind, nt_slice_of_buffer(items));
-    gboolean is_last = from.kind == NT_PAGE_JOURNAL && !export.is_full;
+    gboolean is_last = (from.kind == NT_PAGE_JOURNAL || from.is_tail) && !export.is_full;
+    gint64 expired_ms = 0;
+    if (is_last && !from.is_tail && !nt_expired_until(tables->store, &expired_ms, error))
+        return FALSE;
+    if (expired_ms) {
+        export.at = (Position){NT_PAGE_REGISTRY, {NT_KIND_EXPIRED}, TRUE};
+        is_last = FALSE;
+    }
     *next = is_last ? NULL : nt_hex(&export.at, sizeof export.at);
     return TRUE;
 }

@@ -36,7 +36,9 @@ static gboolean take_cell(const NtCell *cell, gpointer user_data)
     NtCursor qualifier = nt_cursor(cell->qualifier);
     guint8 first = nt_take_byte(&qualifier);
     if (first == NT_JOURNAL_ARRIVAL) {
-        NtArrival arrival = {(gint64)nt_take_be(&qualifier, NT_JOURNAL_TIME_BYTES), NULL};
+        NtArrival arrival = {.received_ms = (gint64)nt_take_be(&qualifier, NT_JOURNAL_TIME_BYTES)};
+        if (cell->value.len == NT_JOURNAL_STORED_BYTES)
+            arrival.stored_ms = (gint64)nt_load_be(cell->value.data, cell->value.len) * NT_HOUR_MS;
         arrival.source = nt_slice_dup(nt_take(&qualifier, qualifier.left));
         g_array_append_val(chunk->arrivals, arrival);
     } else {
@@ -57,6 +59,17 @@ gboolean nt_journal_scan(NtStore *store, const NtScan *scan, NtChunkFunc found, 
     if (read)
         finish_chunk(&scanning);
     return nt_pass_on(read, scanning.error, error);
+}
+
+gboolean nt_journal_scan_place(NtStore *store, const NtJournalRow *place, NtChunkFunc found,
+                               gpointer user_data, GError **error)
+{
+    guint8 stop[NT_JOURNAL_ROW_BYTES + 1];
+    memset(stop, 0xFF, sizeof stop);
+    memcpy(stop, place, NT_JOURNAL_PLACE_BYTES);
+    NtScan scan = {.start = nt_slice(place, NT_JOURNAL_PLACE_BYTES),
+                   .stop = nt_slice(stop, sizeof stop)};
+    return nt_journal_scan(store, &scan, found, user_data, error);
 }
 
 gboolean nt_chunk_has_images(const NtChunk *chunk)

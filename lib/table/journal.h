@@ -8,6 +8,7 @@
 typedef struct {
     gint64 received_ms;
     char *source;
+    gint64 stored_ms; /* by the sink's clock, at the latest; 0 if the cell does not say */
 } NtArrival;
 
 typedef struct {
@@ -22,6 +23,15 @@ typedef gboolean (*NtChunkFunc)(const NtChunk *chunk, gpointer user_data, GError
 
 gboolean nt_journal_scan(NtStore *store, const NtScan *scan, NtChunkFunc found, gpointer user_data,
                          GError **error);
+
+/* The same for the device's hour in which `place` lies. */
+gboolean nt_journal_scan_place(NtStore *store, const NtJournalRow *place, NtChunkFunc found,
+                               gpointer user_data, GError **error);
+
+static inline gboolean nt_journal_cell_is_arrival(const NtCell *cell)
+{
+    return cell->qualifier.len && cell->qualifier.data[0] == NT_JOURNAL_ARRIVAL;
+}
 
 /* Sets `images` to the chunk's images, which is empty if it has none. */
 gboolean nt_chunk_read_images(NtStore *store, const NtChunk *chunk, GString *images,

@@ -12,6 +12,7 @@ enum {
     /* A chunk's qualifier is its event. This starts the qualifiers that say who sent it, when. */
     NT_JOURNAL_ARRIVAL = 0xFF,
     NT_JOURNAL_TIME_BYTES = 6,
+    NT_JOURNAL_STORED_BYTES = 4, /* an arrival's value: the sink's hour, rounded up */
 };
 
 typedef struct {

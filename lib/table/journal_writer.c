@@ -1,6 +1,7 @@
 #include "lib/table/journal_writer.h"
 
 #include "lib/base/crypto.h"
+#include "lib/base/program.h"
 #include "lib/block/records.h"
 #include "lib/table/series.h"
 
@@ -21,6 +22,7 @@ struct NtJournalWriter {
     GHashTable *chunks;
     Chunk *last;
     GString *arrival, *records, *images;
+    guint8 stored[NT_JOURNAL_STORED_BYTES];
 };
 
 static guint chunk_hash(gconstpointer data)
@@ -53,6 +55,7 @@ NtJournalWriter *nt_journal_writer_new(NtBatch *batch, const char *source, gint6
     nt_put_byte(writer->arrival, NT_JOURNAL_ARRIVAL);
     nt_put_be(writer->arrival, (guint64)received_ms, NT_JOURNAL_TIME_BYTES);
     g_string_append(writer->arrival, source);
+    nt_store_be(writer->stored, (guint64)(nt_now_ms() / NT_HOUR_MS + 1), sizeof writer->stored);
     return writer;
 }
 
@@ -77,7 +80,7 @@ static void write_chunk(NtJournalWriter *writer, const Chunk *chunk)
         nt_batch_add(writer->batch, NT_FAMILY_IMAGES, row.bytes, event, nt_slice_of_buffer(images));
     nt_batch_add(writer->batch, NT_FAMILY_JOURNAL, row.bytes, event, nt_slice_of_buffer(records));
     nt_batch_add(writer->batch, NT_FAMILY_JOURNAL, row.bytes, nt_slice_of_buffer(writer->arrival),
-                 nt_slice(NULL, 0));
+                 nt_slice(writer->stored, sizeof writer->stored));
 }
 
 static Chunk *chunk_for(NtJournalWriter *writer, const NtRecord *record, guint32 device_code)

@@ -11,6 +11,8 @@
 typedef enum {
     NT_KIND_JOB = '1', /* below NT_KIND_LOWEST, and so in no backup */
     NT_KIND_JOB_DATA = '2',
+    NT_KIND_RETENTION = '7',
+    NT_KIND_EXPIRED = 'E',
     NT_KIND_AUDIT_ENTRIES = 'K', /* below its anchors, which a backup must copy first */
     NT_KIND_AUDIT_END = 'L',
     NT_KIND_AUDIT_START = 'M',

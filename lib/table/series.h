@@ -30,6 +30,10 @@ void nt_counts_add(NtCounts *sum, const NtCounts *more);
 
 void nt_series_mark_dirty(NtBatch *batch, const NtJournalRow *chunk);
 
+/* Adds the stored counts of a device's hour to `counts`, for removal. */
+gboolean nt_series_list_counts(NtStore *store, const NtJournalRow *place, NtBatch *counts,
+                               GError **error);
+
 /* Recounts some dirty hours, starting near `from`, which is zeros at first and which it moves on.
  * Sets `more` if others are left. */
 gboolean nt_series_recount(NtTables *tables, NtJournalRow *from, gboolean *more, GError **error);

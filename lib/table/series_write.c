@@ -51,6 +51,16 @@ static gboolean take_earlier_count(const NtCell *cell, gpointer user_data)
     return TRUE;
 }
 
+gboolean nt_series_list_counts(NtStore *store, const NtJournalRow *place, NtBatch *counts,
+                               GError **error)
+{
+    NtSeriesRow row = nt_series_row(place->bytes);
+    Recount recount = {.stale = counts,
+                       .latest = nt_slice(place->bytes + NT_JOURNAL_PLACE_BYTES - 1, 1)};
+    return nt_store_get_from(store, NT_FAMILY_SERIES, row.bytes, recount.latest, take_earlier_count,
+                             &recount, error);
+}
+
 /* The later count has the lower qualifier, so a stalled sink's count cannot hide it. */
 static gboolean recount_hour(NtTables *tables, const NtJournalRow *place, Recount *recount,
                              NtBatch *counts, GError **error)

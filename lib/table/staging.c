@@ -139,3 +139,26 @@ gboolean nt_stage_records(NtTables *tables, const NtUnpacker *start, const NtSou
             return FALSE;
     }
 }
+
+/* A whole chunk, staged again, gives its own row. */
+gboolean nt_stage_chunk(NtTables *tables, const NtChunk *chunk, NtBatch *batch, gboolean *whole,
+                        GError **error)
+{
+    g_autoptr(GString) images = g_string_new(NULL);
+    if (!nt_chunk_read_images(tables->store, chunk, images, error))
+        return FALSE;
+    gsize first = nt_batch_count(batch, NT_FAMILY_JOURNAL);
+    g_autoptr(GError) fault = NULL;
+    for (guint arrival = 0; arrival < chunk->arrivals->len && !fault; arrival++) {
+        NtUnpacker records;
+        nt_chunk_unpack(chunk, arrival, images, &records);
+        NtSource source = {.name = g_array_index(chunk->arrivals, NtArrival, arrival).source};
+        g_auto(NtStaged) staged = {0};
+        nt_stage_records(tables, &records, &source, batch, &staged, &fault);
+    }
+    *whole = nt_batch_count(batch, NT_FAMILY_JOURNAL) > first &&
+             nt_slice_equal(nt_batch_cell(batch, NT_FAMILY_JOURNAL, first).row,
+                            nt_slice(&chunk->row, sizeof chunk->row));
+    return !fault || fault->code == NT_ERROR_INVALID ||
+           nt_pass_on(TRUE, g_steal_pointer(&fault), error);
+}

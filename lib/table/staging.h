@@ -1,8 +1,10 @@
 /* Turns packed records into the cells of the journal, notes, partial and index tables.
- * The cells depend only on the records, their arrival and the codes. */
+ * The cells depend only on the records, their arrival and the codes, apart from the
+ * sink's time in the value of an arrival. */
 #pragma once
 
 #include "lib/block/records.h"
+#include "lib/table/journal.h"
 #include "lib/table/tables.h"
 
 typedef struct {
@@ -29,3 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NtStaged, nt_staged_clear)
  * `staged` starts zeroed. */
 gboolean nt_stage_records(NtTables *tables, const NtUnpacker *start, const NtSource *source,
                           NtBatch *batch, NtStaged *staged, GError **error);
+
+/* Adds to `batch` the cells of a stored chunk, with all its arrivals. If it is not `whole`, it is
+ * damaged, and they may not be the stored ones. */
+gboolean nt_stage_chunk(NtTables *tables, const NtChunk *chunk, NtBatch *batch, gboolean *whole,
+                        GError **error);

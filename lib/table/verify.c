@@ -7,6 +7,7 @@
 #include "lib/table/hash_pile.h"
 #include "lib/table/journal.h"
 #include "lib/table/notes.h"
+#include "lib/table/removal.h"
 #include "lib/table/staging.h"
 
 #define XXH_INLINE_ALL
@@ -34,7 +35,7 @@ struct Check {
     guint8 *settled[2]; /* for each hash in `only` */
     gint64 in_flight_until_ms;
     NtBatch *repairs;
-    GString *images;
+    gint64 removals; /* their edition at the start */
     /* Of the pass under way. */
     CellFunc take;
     NtFamily family;
@@ -105,11 +106,21 @@ static gboolean await_cell(Check *check, NtFamily family, const NtCell *cell, gb
     }
 }
 
+/* During a removal the tables differ, and a repair would bring deleted notes back. */
+static gboolean check_undisturbed(const Check *check, GError **error)
+{
+    gint64 removals;
+    return nt_removal_edition(check->tables->store, &removals, error) &&
+           ((removals >= 0 && removals == check->removals) ||
+            nt_fail(error, NT_ERROR_CONFLICT,
+                    "retention is deleting data; verify when it is done"));
+}
+
 static gboolean write_repairs(Check *check, GError **error)
 {
     g_autoptr(NtBatch) repairs = g_steal_pointer(&check->repairs);
     check->repairs = nt_batch_new();
-    return nt_store_put(check->tables->store, repairs, error);
+    return check_undisturbed(check, error) && nt_store_put(check->tables->store, repairs, error);
 }
 
 static gboolean recheck_implied(Check *check, NtFamily family, const NtCell *cell, GError **error)
@@ -136,32 +147,12 @@ static gboolean recheck_stored(Check *check, NtFamily family, const NtCell *cell
     return TRUE;
 }
 
-/* A whole chunk, staged again, gives its own row. */
-static gboolean stage_chunk(Check *check, const NtChunk *chunk, NtBatch *batch, gboolean *whole,
-                            GError **error)
-{
-    if (!nt_chunk_read_images(check->tables->store, chunk, check->images, error))
-        return FALSE;
-    g_autoptr(GError) fault = NULL;
-    for (guint arrival = 0; arrival < chunk->arrivals->len && !fault; arrival++) {
-        NtUnpacker records;
-        nt_chunk_unpack(chunk, arrival, check->images, &records);
-        g_auto(NtStaged) staged = {0};
-        nt_stage_records(check->tables, &records, &(NtSource){.name = ""}, batch, &staged, &fault);
-    }
-    *whole = nt_batch_count(batch, NT_FAMILY_JOURNAL) > 0 &&
-             nt_slice_equal(nt_batch_cell(batch, NT_FAMILY_JOURNAL, 0).row,
-                            nt_slice(&chunk->row, sizeof chunk->row));
-    return !fault || fault->code == NT_ERROR_INVALID ||
-           nt_pass_on(TRUE, g_steal_pointer(&fault), error);
-}
-
 static gboolean take_chunk(const NtChunk *chunk, gpointer user_data, GError **error)
 {
     Check *check = user_data;
     g_autoptr(NtBatch) batch = nt_batch_new();
     gboolean whole, first_pass = check->take == pile_implied;
-    if (!stage_chunk(check, chunk, batch, &whole, error))
+    if (!nt_stage_chunk(check->tables, chunk, batch, &whole, error))
         return FALSE;
     check->result->chunks += first_pass;
     if (!whole && first_pass)
@@ -221,13 +212,12 @@ gboolean nt_verify_tables(NtTables *tables, NtVerification *verification, GError
     g_autoptr(NtHashPile) stored = implied ? nt_hash_pile_new(error) : NULL;
     g_autoptr(GArray) only_implied = g_array_new(FALSE, FALSE, sizeof(guint64));
     g_autoptr(GArray) only_stored = g_array_new(FALSE, FALSE, sizeof(guint64));
-    g_autoptr(GString) images = g_string_new(NULL);
     Check check = {.tables = tables,
                    .result = verification,
                    .piles = {implied, stored},
-                   .only = {only_implied, only_stored},
-                   .images = images};
-    if (!stored || !walk_journal(&check, pile_implied, error))
+                   .only = {only_implied, only_stored}};
+    if (!stored || !nt_removal_edition(tables->store, &check.removals, error) ||
+        !check_undisturbed(&check, error) || !walk_journal(&check, pile_implied, error))
         return FALSE;
     check.in_flight_until_ms = nt_monotonic_ms() + IN_FLIGHT_MS;
     if (!walk_stored(&check, pile_stored, error) ||
@@ -237,5 +227,5 @@ gboolean nt_verify_tables(NtTables *tables, NtVerification *verification, GError
     check.repairs = nt_batch_new();
     gboolean ok = explain_differences(&check, error);
     nt_batch_free(check.repairs);
-    return ok;
+    return ok && (verification->problems == 0 || check_undisturbed(&check, error));
 }

@@ -3,6 +3,7 @@
 #include "lib/base/program.h"
 #include "lib/note/timestamp.h"
 #include "lib/query/fleet.h"
+#include "sink/work/retention.h"
 
 enum {
     GAPS_SHOWN = 10,
@@ -78,10 +79,14 @@ gboolean nt_call_add_evidence(NtCall *call, GError **error)
     gint64 start = g_get_monotonic_time();
     if (start >= kept.stale_at) {
         g_autoptr(NtFleet) fleet = nt_fleet_load(call->sink->tables, error);
-        if (!fleet)
+        gint64 expired_ms;
+        if (!fleet || !nt_retention_horizon(call->sink, &expired_ms, error))
             return FALSE;
         json_decref(kept.coverage);
         kept.coverage = summarise(fleet, call->sink->config->zone);
+        if (expired_ms)
+            json_object_set_new(kept.coverage, "expired_until",
+                                time_json(call->sink->config->zone, expired_ms));
         gint64 cost = g_get_monotonic_time() - start;
         kept.stale_at = start + MIN(KEEP_FACTOR * cost, 10 * G_TIME_SPAN_SECOND);
     }

@@ -26,6 +26,7 @@ extern const NtRoute nt_backup_routes[];
 extern const NtRoute nt_watchlists_routes[];
 extern const NtRoute nt_alerts_routes[];
 extern const NtRoute nt_verify_routes[];
+extern const NtRoute nt_retention_routes[];
 extern const NtRoute nt_audit_log_routes[];
 extern const NtRoute nt_enrolment_routes[];
 extern const NtRoute nt_approval_routes[];

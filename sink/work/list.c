@@ -1,8 +1,15 @@
 #include "sink/jobs/job.h"
 #include "sink/watch/watch.h"
 #include "sink/work/recount.h"
+#include "sink/work/retention.h"
 #include "sink/work/worker.h"
 
 const NtWork *const nt_works[] = {
-    &nt_recount_work, &nt_history_work, &nt_webhook_work, &nt_reporters_work, &nt_job_work, NULL,
+    &nt_recount_work,
+    &nt_history_work,
+    &nt_webhook_work,
+    &nt_reporters_work,
+    &nt_job_work,
+    &nt_retention_work,
+    NULL,
 };

@@ -11,6 +11,7 @@ NOT_CALLED = {
     "POST /v1/receipts": "its request and answer are signed binary envelopes, with no schema",
     "POST /v1/watched": "its request and answer are signed binary envelopes, with no schema",
     "POST /v1/import": "only the CLI makes its binary payload; its answer is that of a restore",
+    "POST /v1/retention/run": "retention is off here; its answer is that of a preview",
 }
 SERIAL, STRANGER, PASSWORD = "AB11111111", "ZY98765432", "a long enough password"
 DAY = {"from": "2024-05-02", "to": "2024-05-02"}
@@ -219,6 +220,7 @@ def operate(api):
     api.get("/healthz", token=None)
     api.get("openapi.json", token=None)
     api.get("regions")
+    api.post("retention/preview", days=1)
     api.get("audit-log", limit=20)
     api.post("audit-log/verify")
     api.post("restore", api.get("backup"))

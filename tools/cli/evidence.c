@@ -17,6 +17,9 @@ void nt_evidence_print(const json_t *summary)
     const json_t *gaps = json_object_get(coverage, "gaps");
     if (!coverage)
         return;
+    if (nt_json_text(coverage, "expired_until"))
+        g_printerr("Retention: data stored until %s may have been deleted.\n",
+                   nt_json_text(coverage, "expired_until"));
     long devices = (long)nt_json_int(coverage, "devices");
     long unknown = (long)nt_json_int(coverage, "unknown");
     const char *through = nt_json_text(coverage, "complete_through");

@@ -89,30 +89,44 @@ gboolean nt_embedded_put(NtStore *base, const NtBatch *sorted, GError **error)
 typedef struct {
     const NtBatch *sorted;
     NtFamily family;
+    gsize next; /* the first listed cell that is not below the last one asked about */
 } Doomed;
 
+static int compare_listed(const Doomed *doomed, gsize index, const NtCell *cell)
+{
+    NtCell listed = nt_batch_cell(doomed->sorted, doomed->family, index);
+    int order = memcmp(listed.row.data, cell->row.data, NT_NOTE_ROW_BYTES);
+    return order ? order : nt_slice_compare(listed.qualifier, cell->qualifier);
+}
+
+/* Each set's cells come in order, so the search gallops on from the last one. */
 static gboolean is_in_batch(const NtCell *cell, gpointer user_data)
 {
-    const Doomed *doomed = user_data;
-    for (gsize low = 0, high = nt_batch_count(doomed->sorted, doomed->family); low < high;) {
+    Doomed *doomed = user_data;
+    gsize count = nt_batch_count(doomed->sorted, doomed->family), low = doomed->next;
+    if (low && compare_listed(doomed, low - 1, cell) >= 0)
+        low = 0;
+    gsize high = low;
+    for (gsize step = 1; high < count && compare_listed(doomed, high, cell) < 0; step *= 2) {
+        low = high + 1;
+        high = MIN(high + step, count);
+    }
+    while (low < high) {
         gsize middle = low + (high - low) / 2;
-        NtCell listed = nt_batch_cell(doomed->sorted, doomed->family, middle);
-        int order = nt_slice_compare(listed.row, cell->row);
-        if (!order && !(order = nt_slice_compare(listed.qualifier, cell->qualifier)))
-            return TRUE;
-        if (order < 0)
+        if (compare_listed(doomed, middle, cell) < 0)
             low = middle + 1;
         else
             high = middle;
     }
-    return FALSE;
+    doomed->next = low;
+    return low < count && compare_listed(doomed, low, cell) == 0;
 }
 
 gboolean nt_embedded_remove(NtStore *base, const NtBatch *sorted, GError **error)
 {
     for (NtFamily family = 0; family < NT_FAMILIES; family++)
         if (nt_families[family].is_set && nt_batch_count(sorted, family) &&
-            !nt_embedded_thin((NtEmbedded *)base, family, is_in_batch, &(Doomed){sorted, family},
+            !nt_embedded_thin((NtEmbedded *)base, family, is_in_batch, &(Doomed){sorted, family, 0},
                               error))
             return FALSE;
     if (!nt_embedded_enter((NtEmbedded *)base, TRUE, error))

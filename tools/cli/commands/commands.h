@@ -47,6 +47,8 @@ extern const NtCommand nt_command_alerts_acknowledge;
 extern const NtCommand nt_command_backup;
 extern const NtCommand nt_command_restore;
 extern const NtCommand nt_command_verify;
+extern const NtCommand nt_command_retention_preview;
+extern const NtCommand nt_command_retention_run;
 extern const NtCommand nt_command_audit_log;
 extern const NtCommand nt_command_audit_log_verify;
 extern const NtCommand nt_command_enrol;

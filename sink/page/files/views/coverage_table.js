@@ -31,6 +31,7 @@ const explain = glossary({
   delivered: ["Has delivered sightings", "有上报的记录"],
   imported: ["Has only imported sightings", "仅有导入的记录"],
   none: ["Has no sighting", "没有记录"],
+  "deleted by retention": ["Deleted by retention", "已超过保存期限并删除"],
   "only part of the day is vouched for": ["Only part of the day is vouched for", "当天仅部分时段有担保"],
   "its agent delivered none of the imported sightings": [
     "Its agent delivered none of the imported sightings",

@@ -14,6 +14,13 @@ function reach({ devices, unknown, complete_through: through }) {
   );
 }
 
+function expiry(until) {
+  return t(
+    `Retention: data stored until ${until} may have been deleted.`,
+    `${until} 及之前存入的数据可能已因超过保存期限而删除。`,
+  );
+}
+
 export function missingData(coverage) {
   if (!coverage) return null;
   const { gaps } = coverage;
@@ -29,6 +36,7 @@ export function missingData(coverage) {
     "section.missing",
     null,
     h("h2", null, t("Coverage", "数据覆盖情况")),
+    coverage.expired_until && h("p", null, expiry(clockTime(coverage.expired_until))),
     h(
       "p",
       null,
