@@ -50,7 +50,8 @@ nt_module(query lib/query nt_table)
 nt_module(dispute lib/dispute nt_query nt_write m)
 
 nt_program(notetrail-agent agent agent nt_watch nt_read nt_write nt_http PkgConfig::sqlite)
-nt_program(notetrail-sink sink sink nt_watch nt_http nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd)
+nt_program(notetrail-sink sink sink nt_watch nt_http nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd
+           PkgConfig::gnutls)
 nt_program(notetrail cli tools/cli nt_watch nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 add_executable(send-capture examples/send_capture.c)

@@ -68,6 +68,7 @@ NtAgentSettings *nt_agent_settings_load(const char *path, GError **error)
     settings->spool_bytes_max = nt_config_int(config, "spool_max_mb", 4096, 1, G_MAXINT32) << 20;
     settings->keep_ms = nt_config_int(config, "keep_days", 14, 0, 36500) * (G_TIME_SPAN_DAY / 1000);
     settings->inboxes = nt_inboxes_read(config, &settings->rules);
+    settings->metrics_file = nt_config_path(config, "metrics_file", NULL);
     settings->socket = nt_config_path(config, "socket", NULL);
     settings->socket_group = nt_config_text(config, "socket_group", NULL);
     return nt_config_finish(config, error) ? g_steal_pointer(&settings) : NULL;

@@ -8,6 +8,7 @@ typedef struct {
     NtConfig *config; /* owns the texts */
     const char *name, *key_file, *spool;
     const char *ca_file, *socket, *socket_group; /* may be NULL */
+    const char *metrics_file;                    /* may be NULL */
     char *watchlist;                             /* the file beside the spool */
     NtRules rules;                               /* for `submit` and the socket */
     GPtrArray *inboxes;                          /* NtInboxSettings */

@@ -1,7 +1,8 @@
 find_package(PkgConfig REQUIRED)
 foreach(pair glib:glib-2.0 config:libconfig sodium:libsodium jansson:jansson xxhash:libxxhash
              zstd:libzstd yajl:yajl curl:libcurl thrift:thrift_c_glib sqlite:sqlite3
-             png:libpng zip:libzip expat:expat inih:inih microhttpd:libmicrohttpd)
+             png:libpng zip:libzip expat:expat inih:inih microhttpd:libmicrohttpd
+             gnutls:gnutls)
   string(REPLACE ":" ";" pair ${pair})
   list(GET pair 0 name)
   list(GET pair 1 package)

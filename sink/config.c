@@ -105,6 +105,16 @@ static void read_webhook(NtConfig *file, NtSinkConfig *config)
         nt_config_reject(file, "webhook.secret_file", "the file is empty");
 }
 
+static void read_metrics(NtConfig *file, NtSinkConfig *config)
+{
+    const char *token_file = nt_config_path(file, "metrics.token_file", NULL);
+    g_autoptr(GError) fault = NULL;
+    if (token_file && !(config->metrics_token = nt_secret_load(token_file, &fault)))
+        nt_config_reject(file, "metrics.token_file", "%s", fault->message);
+    else if (token_file && strlen(config->metrics_token) < 16)
+        nt_config_reject(file, "metrics.token_file", "the token needs 16 characters or more");
+}
+
 NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
 {
     g_autoptr(NtSinkConfig) config = g_new0(NtSinkConfig, 1);
@@ -116,6 +126,7 @@ NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
     read_first_members(file, config);
     read_access(file, config);
     read_webhook(file, config);
+    read_metrics(file, config);
     config->retention_days = nt_config_int(file, "retention.days", 0, 0, 36500);
 
     g_autoptr(GError) fault = NULL;
@@ -133,5 +144,6 @@ void nt_sink_config_free(NtSinkConfig *config)
     g_clear_pointer(&config->file, nt_config_free);
     g_clear_pointer(&config->zone, g_time_zone_unref);
     g_free(config->webhook_secret);
+    g_free(config->metrics_token);
     g_free(config);
 }

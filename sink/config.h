@@ -28,6 +28,8 @@ typedef struct {
 
     gint64 retention_days; /* 0: keep for ever */
 
+    char *metrics_token; /* NULL: loopback alone may read the metrics */
+
     NtSigningKey key;
     GTimeZone *zone;
 

@@ -3,6 +3,7 @@
 #include "lib/base/error.h"
 #include "sink/access/first_members.h"
 #include "sink/intake/intake.h"
+#include "sink/monitor/meters.h"
 #include "sink/watch/watch.h"
 #include "sink/work/worker.h"
 
@@ -10,6 +11,7 @@ NtSink *nt_sink_new(const NtSinkConfig *config)
 {
     NtSink *sink = g_new0(NtSink, 1);
     sink->config = config;
+    sink->meters = nt_meters_new();
     return sink;
 }
 
@@ -58,5 +60,6 @@ void nt_sink_free(NtSink *sink)
     g_clear_pointer(&sink->set_aside, nt_set_aside_free);
     g_clear_pointer(&sink->writer, nt_writer_free);
     g_clear_pointer(&sink->tables, nt_tables_close);
+    nt_meters_free(sink->meters);
     g_free(sink);
 }

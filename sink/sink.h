@@ -11,10 +11,12 @@
 #include "sink/config.h"
 
 typedef struct NtIntake NtIntake;
+typedef struct NtMeters NtMeters;
 typedef struct NtWatch NtWatch;
 
 typedef struct {
     const NtSinkConfig *config;
+    NtMeters *meters;
     gint is_open; /* use nothing below until nt_sink_check_open() passes */
     NtTables *tables;
     NtWriter *writer;

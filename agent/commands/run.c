@@ -1,6 +1,7 @@
 #include "agent/commands/commands.h"
 #include "agent/forward/forwarder.h"
 #include "agent/intake/watcher.h"
+#include "agent/metrics.h"
 #include "agent/redact.h"
 #include "agent/socket/listener.h"
 #include "agent/watch/fetch.h"
@@ -15,13 +16,14 @@ enum {
     REOPEN_WAIT_US = 500000,
 };
 
-static gboolean forward(NtForwarder *forwarder, NtFetch *fetch, NtWatcher *watcher,
+static gboolean forward(NtSpool *spool, NtForwarder *forwarder, NtFetch *fetch, NtWatcher *watcher,
                         const NtAgentSettings *settings, GError **error)
 {
     NtRounds *rounds = nt_forwarder_rounds(forwarder);
     NtRoundsState *state = nt_rounds_state(rounds);
     gint64 checked_ms = 0;
     gboolean had_backlog = FALSE;
+    NtMetricsFile metrics = {0};
     nt_rounds_heartbeat_by(rounds, 0);
     while (!nt_stop_requested()) {
         gint64 clean_scan_ms = watcher ? nt_watcher_clean_scan_ms(watcher) : 0;
@@ -30,6 +32,7 @@ static gboolean forward(NtForwarder *forwarder, NtFetch *fetch, NtWatcher *watch
         if (!nt_forwarder_step(forwarder, TRUE, error))
             return FALSE;
         nt_fetch_step(fetch, state, 0);
+        nt_metrics_file_step(&metrics, settings, spool);
 
         gint64 now_ms = nt_monotonic_ms();
         if (!state->heartbeat_wanted)
@@ -59,7 +62,7 @@ static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, 
         return FALSE;
     g_autoptr(NtWatcher) watcher = settings->inboxes->len ? nt_watcher_start(settings, key) : NULL;
     g_autoptr(NtFetch) fetch = nt_fetch_new(settings, key);
-    return forward(forwarder, fetch, watcher, settings, error);
+    return forward(spool, forwarder, fetch, watcher, settings, error);
 }
 
 /* A spool that cannot be opened at the start is an error. Once damage has been met, it keeps
@@ -97,6 +100,7 @@ static gboolean check_outside_inboxes(const NtAgentSettings *settings, const cha
 static gboolean prepare_inboxes(const NtAgentSettings *settings, GError **error)
 {
     if (!check_outside_inboxes(settings, settings->spool, error) ||
+        !check_outside_inboxes(settings, settings->metrics_file, error) ||
         !check_outside_inboxes(settings, settings->key_file, error))
         return FALSE;
     for (guint i = 0; i < settings->inboxes->len; i++) {

@@ -1,5 +1,6 @@
 #include "agent/commands/commands.h"
 #include "agent/intake/refused.h"
+#include "agent/metrics.h"
 #include "agent/redact.h"
 #include "agent/spool/summary.h"
 #include "lib/base/error.h"
@@ -131,8 +132,8 @@ int nt_agent_status(const char *config_path, char **argv)
 {
     g_autofree char *format = NULL;
     const GOptionEntry options[] = {
-        {"format", 0, 0, G_OPTION_ARG_STRING, &format, "table (the default), csv or json",
-         "FORMAT"},
+        {"format", 0, 0, G_OPTION_ARG_STRING, &format,
+         "table (the default), csv, json or prometheus", "FORMAT"},
         {0},
     };
     const NtCommandLine line = {
@@ -143,8 +144,9 @@ int nt_agent_status(const char *config_path, char **argv)
     if (!settings)
         return nt_command_fail(error);
     NtFormat chosen = NT_FORMAT_TABLE;
-    if (format && !nt_format_parse(format, &chosen, NULL)) {
-        nt_agent_log("--format must be table, csv or json");
+    gboolean as_metrics = format && g_ascii_strcasecmp(format, "prometheus") == 0;
+    if (format && !as_metrics && !nt_format_parse(format, &chosen, NULL)) {
+        nt_agent_log("--format must be table, csv, json or prometheus");
         return NT_EXIT_ERROR;
     }
     g_autoptr(NtSpool) spool = nt_command_open_spool(settings, &error);
@@ -152,6 +154,11 @@ int nt_agent_status(const char *config_path, char **argv)
     if (!spool || !nt_spool_summarise(spool, &summary, &error))
         return nt_command_fail(error);
 
+    if (as_metrics) {
+        g_autofree char *metrics = nt_agent_metrics(settings, &summary);
+        g_print("%s", metrics);
+        return NT_EXIT_DONE;
+    }
     json_t *status = describe(settings, &summary);
     describe_watchlist(settings->watchlist, status);
     if (chosen == NT_FORMAT_TABLE)

@@ -1,30 +1,69 @@
+/* What watches a sink: health checks, Prometheus and `notetrail doctor`. */
+#include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "sink/api/routes.h"
+#include "sink/http/scrape.h"
+#include "sink/intake/probe.h"
+#include "sink/monitor/meters.h"
+#include "sink/monitor/survey.h"
 
-/* Anyone may ask, so a write that succeeded stands for this long. */
 enum {
-    PROOF_MS = 1000
+    FLUME_BUSY_MS = 2000,
+    NGINX_PORT_OFFSET = 2, /* as tools/cluster has it */
 };
+
+/* The probe is its own credential, so that no login need be sent to the devices' address. */
+static gboolean describe_probe(NtSink *sink, const char *text, json_t *answer, GError **error)
+{
+    NtProbe probe;
+    gboolean stored;
+    if (!nt_unhex(text, &probe, sizeof probe) ||
+        !nt_probe_open(nt_slice(&probe, sizeof probe), &sink->config->key))
+        return nt_fail(error, NT_ERROR_DENIED, "the probe is not signed with this sink's key");
+    if (!nt_probe_is_stored(&probe, sink->tables->store, &stored, error))
+        return FALSE;
+    gint64 batch_ms = sink->meters->flume_batch_ms;
+    json_object_update_new(answer,
+                           json_pack("{sb sb}", "probe_stored", stored, "flume_delivers",
+                                     batch_ms && nt_monotonic_ms() - batch_ms < FLUME_BUSY_MS));
+    return TRUE;
+}
 
 static gboolean answer_health(NtCall *call, GError **error)
 {
-    static GMutex lock;
-    static gint64 proven_until_ms;
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
-    if (nt_monotonic_ms() >= proven_until_ms) {
-        g_autoptr(NtBatch) batch = nt_batch_new();
-        NtRegistryRow row = nt_registry_row(NT_KIND_HEALTH, NULL);
-        nt_batch_add(batch, NT_FAMILY_REGISTRY, row.bytes, nt_slice(NULL, 0), nt_slice("{}", 2));
-        if (!nt_store_put(call->sink->tables->store, batch, error))
-            return FALSE;
-        proven_until_ms = nt_monotonic_ms() + PROOF_MS;
-    }
+    const char *probe = nt_call_text(call, "probe");
     g_autoptr(json_t) answer = json_pack("{ss}", "status", "ok");
+    if (!nt_sink_check_writable(call->sink, error) ||
+        (probe && !describe_probe(call->sink, probe, answer, error)))
+        return FALSE;
+    nt_call_answer_json(call, answer);
+    return TRUE;
+}
+
+static gboolean answer_metrics(NtCall *call, GError **error G_GNUC_UNUSED)
+{
+    call->content_type = NT_METRICS_MEDIA_TYPE;
+    nt_meters_write(call->sink, call->answer);
+    nt_worker_wake(call->sink, &nt_survey_work);
+    return TRUE;
+}
+
+static gboolean answer_new_probe(NtCall *call, GError **error G_GNUC_UNUSED)
+{
+    const NtSinkConfig *config = call->sink->config;
+    NtProbe probe = nt_probe_new(&config->key);
+    g_autoptr(json_t) answer =
+        json_pack("{so ss* si si}", "probe", nt_json_hex(&probe, sizeof probe), "devices_url",
+                  config->devices_url, "devices_port",
+                  config->flume_port ? config->http_port + NGINX_PORT_OFFSET : 0, "flume_port",
+                  config->flume_port);
     nt_call_answer_json(call, answer);
     return TRUE;
 }
 
 const NtRoute nt_health_routes[] = {
-    {"GET", "/healthz", NT_ROLE_NOBODY, answer_health, "", 0},
+    {"GET", "/healthz", NT_ROLE_NOBODY, answer_health, "probe", 0},
+    {"GET", NT_METRICS_PATH, NT_ROLE_NOBODY, answer_metrics, "", 0},
+    {"POST", "/v1/probes", NT_ROLE_ADMINISTRATOR, answer_new_probe, "", 0},
     {0},
 };

@@ -2,7 +2,9 @@
 
 #include "lib/base/error.h"
 #include "sink/http/audit.h"
+#include "sink/http/scrape.h"
 #include "sink/http/session.h"
+#include "sink/monitor/meters.h"
 
 #include <netdb.h>
 #include <unistd.h>
@@ -55,14 +57,19 @@ static gboolean check_rate(NtCall *call, NtLimiter *limiter, const char *name, g
                    limit, what);
 }
 
-static gboolean find_token(NtCall *call, struct MHD_Connection *connection, GError **error)
+static gboolean find_bearer(NtCall *call, struct MHD_Connection *connection)
 {
     static const char scheme[] = "Bearer ";
     const char *credentials = header(connection, MHD_HTTP_HEADER_AUTHORIZATION);
-    if (credentials && g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) == 0) {
+    if (credentials && g_ascii_strncasecmp(credentials, scheme, strlen(scheme)) == 0)
         call->token = credentials + strlen(scheme);
+    return call->token != NULL;
+}
+
+static gboolean find_token(NtCall *call, struct MHD_Connection *connection, GError **error)
+{
+    if (find_bearer(call, connection))
         return TRUE;
-    }
     g_autofree char *name = nt_session_cookie_name(call);
     call->token = MHD_lookup_connection_value(connection, MHD_COOKIE_KIND, name);
     if (!call->token)
@@ -127,9 +134,15 @@ gboolean nt_exchange_admit(NtCall *call, const NtRoute *const *routes,
                            struct MHD_Connection *connection, const char *method, const char *path,
                            GError **error)
 {
-    if (!find_route(call, routes, method, path, error) || !nt_sink_check_open(call->sink, error))
+    if (!find_route(call, routes, method, path, error))
         return FALSE;
     read_address(call, connection);
+    gboolean is_scrape = g_str_equal(path, NT_METRICS_PATH);
+    if (is_scrape)
+        find_bearer(call, connection);
+    if (is_scrape ? !nt_scrape_admit(call, connection, error)
+                  : !nt_sink_check_open(call->sink, error))
+        return FALSE;
     call->proof = header(connection, NT_SESSION_PROOF_HEADER);
     call->is_audited = call->route->role > NT_ROLE_NOBODY;
     Parsing parsing = {call, NULL};
@@ -205,6 +218,7 @@ static struct MHD_Response *make_response(NtCall *call)
 enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connection,
                                    const GError *refusal)
 {
+    gint64 began_us = g_get_monotonic_time();
     g_autoptr(GError) failure = NULL;
     if (!refusal && call->route->handle(call, &failure))
         nt_call_finish(call, &failure);
@@ -214,7 +228,7 @@ enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connecti
 
     /* Only failures are counted, so junk locks out nobody who shares its address. */
     g_autoptr(GError) flood = NULL, unlogged = NULL;
-    if (!call->user &&
+    if (!call->user && nt_sink_check_open(call->sink, NULL) &&
         (g_error_matches(fault, NT_ERROR, NT_ERROR_DENIED) ||
          (call->is_audited && g_error_matches(fault, NT_ERROR, NT_ERROR_THROTTLED))) &&
         !check_rate(call, call->sink->failures, call->address,
@@ -226,6 +240,7 @@ enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connecti
         g_warning("%s from %s would have got %u, but %s", call->route->path,
                   call->user ? nt_json_text(call->user, "name") : call->address, status,
                   unlogged->message);
+        call->sink->meters->audit_faults++;
         fault = unlogged;
         status = MHD_HTTP_SERVICE_UNAVAILABLE;
     }
@@ -233,6 +248,11 @@ enum MHD_Result nt_exchange_answer(NtCall *call, struct MHD_Connection *connecti
         answer_with_fault(call, fault);
     if (failure && !unlogged && status >= MHD_HTTP_INTERNAL_SERVER_ERROR)
         g_warning("%s: %s", call->route->path, failure->message);
+
+    const NtRoute *route = call->route;
+    nt_meters_count_request(call->sink->meters, route, route ? route->method : "other",
+                            route ? route->path : "other", status,
+                            g_get_monotonic_time() - began_us);
 
     struct MHD_Response *response = make_response(call);
     if (!response)

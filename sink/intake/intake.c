@@ -1,9 +1,12 @@
 #include "sink/intake/intake.h"
 
 #include "lib/base/error.h"
+#include "lib/base/program.h"
 #include "lib/block/payload.h"
 #include "lib/table/receipts.h"
 #include "sink/access/agents.h"
+#include "sink/intake/probe.h"
+#include "sink/monitor/meters.h"
 #include "sink/watch/alerts.h"
 #include "sink/watch/reporters.h"
 #include "sink/watch/watch.h"
@@ -68,6 +71,7 @@ typedef struct {
     NtBatch *cells, *receipts;
     json_t *alerts;
     GHashTable *fresh_reporters;
+    guint64 blocks, records; /* staged since the last commit */
     /* Of the block being staged. */
     const char *agent_name;
     const json_t *agent;
@@ -101,8 +105,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Load, load_clear)
 
 static gboolean write_batch(NtIntake *intake, NtBatch *batch, GError **error)
 {
-    gboolean ok =
-        nt_batch_bytes(batch) == 0 || nt_writer_commit(intake->sink->writer, batch, error);
+    gboolean ok = TRUE;
+    if (nt_batch_bytes(batch)) {
+        NtMeters *meters = intake->sink->meters;
+        gint64 began_us = g_get_monotonic_time();
+        ok = nt_writer_commit(intake->sink->writer, batch, error);
+        nt_histogram_add(&meters->writes, g_get_monotonic_time() - began_us);
+        meters->write_faults += !ok;
+    }
     wake_next(intake, 0);
     return ok;
 }
@@ -122,6 +132,9 @@ static gboolean commit(Load *load, GError **error)
     nt_batch_absorb(load->cells, load->receipts);
     if (!write_batch(intake, load->cells, error))
         return FALSE;
+    sink->meters->blocks += load->blocks;
+    sink->meters->records += load->records;
+    load->blocks = load->records = 0;
     if (g_hash_table_size(load->fresh_reporters)) {
         nt_reporters_remember(intake->reporters, load->fresh_reporters);
         nt_worker_wake(sink, &nt_reporters_work);
@@ -147,10 +160,13 @@ static gboolean stage_records(Load *load, const NtUnpacker *records, NtSource so
 {
     source.user_data = load;
     source.staging = load->watch.snapshot->index ? match_record : NULL;
+    guint64 records_before = staged->records;
     gboolean ok =
         nt_stage_records(load->intake->sink->tables, records, &source, load->cells, staged, error);
-    if (ok)
+    if (ok) {
         json_object_update(load->alerts, load->hits);
+        load->records += staged->records - records_before;
+    }
     json_object_clear(load->hits);
     return ok;
 }
@@ -248,6 +264,11 @@ static gboolean explain(const GError *fault, const NtStaged *staged, json_t *fac
 static gboolean stage_event(Load *load, NtSlice event, guint *set_aside, GError **error)
 {
     NtIntake *intake = load->intake;
+    const NtProbe *probe = nt_probe_open(event, &intake->sink->config->key);
+    if (probe) {
+        nt_probe_stage(probe, load->receipts);
+        return TRUE;
+    }
     g_autoptr(GError) fault = NULL;
     g_autoptr(json_t) agent = NULL;
     g_auto(NtStaged) staged = {0};
@@ -272,6 +293,7 @@ static gboolean stage_event(Load *load, NtSlice event, guint *set_aside, GError 
     if (reason && !nt_set_aside_put(intake->sink->set_aside, event, facts, &kept, error))
         return FALSE;
     *set_aside += reason != NULL;
+    load->blocks += finished && kept;
     if (agent)
         nt_receipts_stage(load->receipts, &block, finished && kept ? NULL : reason);
     return TRUE;
@@ -295,13 +317,27 @@ static gboolean take_events(NtIntake *intake, const NtSlice *events, gsize count
     return TRUE;
 }
 
+static gboolean take_and_count(NtIntake *intake, const NtSlice *events, gsize count,
+                               const char *address, guint *set_aside, GError **error)
+{
+    NtMeters *meters = intake->sink->meters;
+    GError *fault = NULL;
+    if (take_events(intake, events, count, address, set_aside, &fault))
+        meters->set_aside += *set_aside;
+    else if (!g_error_matches(fault, NT_ERROR, NT_ERROR_THROTTLED))
+        meters->intake_faults++;
+    return nt_pass_on(TRUE, fault, error);
+}
+
 gboolean nt_intake_events(NtIntake *intake, const NtSlice *events, gsize count, guint *set_aside,
                           GError **error)
 {
-    return take_events(intake, events, count, NULL, set_aside ? set_aside : &(guint){0}, error);
+    if (!set_aside)
+        intake->sink->meters->flume_batch_ms = nt_monotonic_ms();
+    return take_and_count(intake, events, count, NULL, set_aside ? set_aside : &(guint){0}, error);
 }
 
 gboolean nt_intake_posted(NtIntake *intake, NtSlice event, const char *address, GError **error)
 {
-    return take_events(intake, &event, 1, address, &(guint){0}, error);
+    return take_and_count(intake, &event, 1, address, &(guint){0}, error);
 }

@@ -9,7 +9,7 @@ NtIntake *nt_intake_new(NtSink *sink);
 void nt_intake_free(NtIntake *intake);
 
 /* Returns once each event is durable, stored or set aside. It fails only if the store does.
- * `set_aside` is optional, and gets how many were not stored whole. */
+ * `set_aside` gets how many were not stored whole; it is NULL for a batch from Flume. */
 gboolean nt_intake_events(NtIntake *intake, const NtSlice *events, gsize count, guint *set_aside,
                           GError **error);
 

@@ -1,4 +1,5 @@
 #include "sink/jobs/job.h"
+#include "sink/monitor/survey.h"
 #include "sink/watch/watch.h"
 #include "sink/work/recount.h"
 #include "sink/work/retention.h"
@@ -11,5 +12,6 @@ const NtWork *const nt_works[] = {
     &nt_reporters_work,
     &nt_job_work,
     &nt_retention_work,
+    &nt_survey_work,
     NULL,
 };

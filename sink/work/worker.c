@@ -1,6 +1,7 @@
 #include "sink/work/worker.h"
 
 #include "lib/base/program.h"
+#include "sink/monitor/meters.h"
 
 enum {
     LEASE_MS = 10 * 1000,
@@ -88,6 +89,7 @@ static gpointer work_until_stopped(gpointer data)
         if (failed && !was_failing)
             g_warning("%s: %s", worker->work->name, error->message);
         was_failing = failed;
+        nt_meters_count_work(worker->sink->meters, worker->work->name, failed);
         give_up_lease(worker);
     }
     return NULL;

@@ -218,6 +218,8 @@ def manage_users(api, colleague):
 
 def operate(api):
     api.get("/healthz", token=None)
+    api.get("/healthz", token=None, probe=api.post("probes")["probe"])
+    api.get("/metrics", token=None)
     api.get("openapi.json", token=None)
     api.get("regions")
     api.post("retention/preview", days=1)

@@ -51,6 +51,7 @@ static const NtCommand *const commands[] = {
     &nt_command_verify,
     &nt_command_retention_preview,
     &nt_command_retention_run,
+    &nt_command_doctor,
     &nt_command_audit_log,
     &nt_command_audit_log_verify,
     &nt_command_enrol,

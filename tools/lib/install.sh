@@ -9,7 +9,7 @@ packages_of() {
             libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
             libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
-            libexpat1-dev libjs-chart.js libinih-dev libzip-dev
+            libexpat1-dev libjs-chart.js libinih-dev libzip-dev libgnutls28-dev
         ;;
     bench)
         echo postgresql python3-matplotlib python3-thrift python3-venv python3-xxhash sqlite3
@@ -22,6 +22,7 @@ packages_of() {
         packages_of package
         echo acl adduser iproute2 man-db mount procps systemd zsh
         echo chromium chromium-driver fonts-wqy-microhei python3-jsonschema python3-selenium
+        echo python3-prometheus-client
         command -v npm >/dev/null || echo npm
         echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
             python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck sqlite3 time

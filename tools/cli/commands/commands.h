@@ -49,6 +49,7 @@ extern const NtCommand nt_command_restore;
 extern const NtCommand nt_command_verify;
 extern const NtCommand nt_command_retention_preview;
 extern const NtCommand nt_command_retention_run;
+extern const NtCommand nt_command_doctor;
 extern const NtCommand nt_command_audit_log;
 extern const NtCommand nt_command_audit_log_verify;
 extern const NtCommand nt_command_enrol;
