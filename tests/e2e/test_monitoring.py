@@ -168,8 +168,9 @@ def test_the_agents_file_follows_its_backlog(new_site):
     (site.inbox / "noise.fsn").write_bytes(bytes(range(256)))
 
     def written(name, value):
-        return wait_until(lambda: path.exists() and (got := Metrics(path.read_text()))(name) == value
-                          and got, what=f"{name} of {value}")
+        wait_until(path.exists, what="the file")
+        return wait_until(lambda: (got := Metrics(path.read_text()))(name) == value and got,
+                          what=f"{name} of {value}")
 
     written("delivery_failing", 1)
     behind = written("refused_files", 1)
