@@ -100,7 +100,8 @@ def test_only_what_was_stored_long_ago_and_is_not_wanted_goes(bank, tmp_path):
     assert bank.kept("AA11111111", "AB11111111", "FF11111111", "CC33333333", *stay) == stay
     assert site.sightings() == len(stay) - 1  # one is partly read
     assert site.rows("journal", "A", *MAY) == site.rows("container", "BOX") == []
-    counted = site.rows("statistics", "--from", "2024-05-01", "--to", "2025-12-31", "--per", "total")
+    counted = site.rows("statistics", "--from", "2024-05-01", "--to", "2025-12-31",
+                        "--per", "total")
     assert sum(row["notes"] for row in counted) == len(stay) - 1  # one is of 2001
     site.cli("verify")
     entries = [row for row in site.rows("audit-log") if row["route"] == "retention"]
@@ -130,7 +131,8 @@ def test_no_verdict_rests_on_expired_data_even_after_a_restore(bank, new_site, t
     for asked in (site, restored):
         def verdict(device):
             [withdrawal] = asked.rows("withdrawals", "--device", device, *MAY)
-            return dispute(asked, "AA11111111", "--withdrawal", withdrawal["reference"], "--dry-run")
+            return dispute(asked, "AA11111111", "--withdrawal", withdrawal["reference"],
+                           "--dry-run")
 
         assert verdict("A") == ("cannot-tell", ["expired"])
         assert verdict("B") == ("not-paid-out", ["adds-up"])
