@@ -35,6 +35,7 @@ include(cmake/Modules.cmake)
 # A module may use only those that it names, so dependencies point one way.
 nt_module(base lib/base PkgConfig::glib PkgConfig::config PkgConfig::sodium PkgConfig::jansson
           PkgConfig::zstd)
+nt_module(service lib/service nt_base $<TARGET_NAME_IF_EXISTS:PkgConfig::systemd>)
 nt_module(note lib/note nt_base PkgConfig::xxhash)
 nt_module(block lib/block nt_note)
 nt_module(watch lib/watch nt_note)
@@ -49,9 +50,9 @@ nt_module(table lib/table nt_backup nt_block nt_store)
 nt_module(query lib/query nt_table)
 nt_module(dispute lib/dispute nt_query nt_write m)
 
-nt_program(notetrail-agent agent agent nt_watch nt_read nt_write nt_http PkgConfig::sqlite)
-nt_program(notetrail-sink sink sink nt_watch nt_http nt_dispute nt_query nt_read nt_thrift nt_write PkgConfig::microhttpd
-           PkgConfig::gnutls)
+nt_program(notetrail-agent agent agent nt_service nt_watch nt_read nt_write nt_http PkgConfig::sqlite)
+nt_program(notetrail-sink sink sink nt_service nt_watch nt_http nt_dispute nt_query nt_read nt_thrift nt_write
+           PkgConfig::microhttpd PkgConfig::gnutls)
 nt_program(notetrail cli tools/cli nt_watch nt_backup nt_read nt_write nt_http)
 nt_program(notetrail-simulate simulator tools/simulator nt_read m)
 add_executable(send-capture examples/send_capture.c)

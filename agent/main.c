@@ -1,3 +1,4 @@
+#include "agent/commands/check.h"
 #include "agent/commands/commands.h"
 #include "agent/redact.h"
 #include "lib/base/error.h"
@@ -23,10 +24,14 @@ int main(int argc, char **argv)
 {
     nt_program_init("notetrail-agent");
     g_autofree char *config_path = NULL;
-    gboolean version = FALSE;
+    gboolean version = FALSE, check = FALSE, check_connection = FALSE;
     const GOptionEntry options[] = {
         {"config", 'c', 0, G_OPTION_ARG_FILENAME, &config_path, "The agent's configuration",
          "FILE"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &check,
+         "Check the configuration and the files that it names, and exit", NULL},
+        {"check-connection", 0, 0, G_OPTION_ARG_NONE, &check_connection,
+         "As --check, and try each URL", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {0},
     };
@@ -40,6 +45,12 @@ int main(int argc, char **argv)
     if (version) {
         g_print("notetrail-agent %s\n", NT_VERSION);
         return NT_EXIT_DONE;
+    }
+    if (check || check_connection) {
+        if (argc == 1)
+            return nt_agent_check(config_path, check_connection);
+        nt_agent_log("a check takes no command; see --help");
+        return NT_EXIT_ERROR;
     }
     for (gsize i = 0; argc > 1 && i < G_N_ELEMENTS(COMMANDS); i++) {
         if (g_str_equal(argv[1], COMMANDS[i].name))

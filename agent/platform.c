@@ -22,7 +22,7 @@ struct NtLock {
     int fd;
 };
 
-static gint stop_requested;
+static gint stop_requested, reload_requested;
 
 gboolean nt_fail_errno(GError **error, const char *path)
 {
@@ -132,20 +132,23 @@ static void remove_dead_socket(const struct sockaddr_un *address)
     close(fd);
 }
 
+gboolean nt_socket_check(const char *path, const char *group, GError **error)
+{
+    gsize bytes_max = sizeof((struct sockaddr_un){0}).sun_path - 1;
+    if (strlen(path) > bytes_max)
+        return nt_fail(error, NT_ERROR_INVALID, "%s: a socket's path has at most %zu bytes", path,
+                       bytes_max);
+    return !group || getgrnam(group) ||
+           nt_fail(error, NT_ERROR_INVALID, "there is no group \"%s\" for the socket", group);
+}
+
 int nt_socket_listen(const char *path, const char *group, GError **error)
 {
+    if (!nt_socket_check(path, group, error))
+        return -1;
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: a socket's path has at most %zu bytes",
-                    path, sizeof address.sun_path - 1);
-        return -1;
-    }
+    g_strlcpy(address.sun_path, path, sizeof address.sun_path);
     const struct group *members = group ? getgrnam(group) : NULL;
-    if (group && !members) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "socket_group: there is no group \"%s\"",
-                    group);
-        return -1;
-    }
     remove_dead_socket(&address);
     /* Nobody can connect before listen(), so the mode is right in time. */
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -159,20 +162,34 @@ int nt_socket_listen(const char *path, const char *group, GError **error)
     return -1;
 }
 
-static void request_stop(int signal_number)
+static void note_request(int signal_number)
 {
-    (void)signal_number;
-    g_atomic_int_set(&stop_requested, TRUE);
+    g_atomic_int_set(signal_number == SIGHUP ? &reload_requested : &stop_requested, TRUE);
+}
+
+static void take_as_request(int signal_number)
+{
+    struct sigaction action = {.sa_handler = note_request, .sa_flags = SA_RESTART};
+    sigaction(signal_number, &action, NULL);
 }
 
 void nt_stop_on_signals(void)
 {
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGINT, &action, NULL);
+    take_as_request(SIGTERM);
+    take_as_request(SIGINT);
 }
 
 gboolean nt_stop_requested(void)
 {
     return g_atomic_int_get(&stop_requested);
+}
+
+void nt_reload_on_signal(void)
+{
+    take_as_request(SIGHUP);
+}
+
+gboolean nt_reload_take_request(void)
+{
+    return g_atomic_int_compare_and_exchange(&reload_requested, TRUE, FALSE);
 }

@@ -37,7 +37,12 @@ gboolean nt_fail_errno(GError **error, const char *path);
 /* A local socket that listens, for its owner alone, and for `group` unless that is NULL. It
  * replaces a socket that nobody listens on. -1 on failure. */
 int nt_socket_listen(const char *path, const char *group, GError **error);
+/* Whether the path is short enough for that, and the group exists. */
+gboolean nt_socket_check(const char *path, const char *group, GError **error);
 
 /* From now on, SIGTERM and SIGINT only make nt_stop_requested() true. */
 void nt_stop_on_signals(void);
 gboolean nt_stop_requested(void);
+/* From now on, SIGHUP only makes the next nt_reload_take_request() true. */
+void nt_reload_on_signal(void);
+gboolean nt_reload_take_request(void);

@@ -1,5 +1,6 @@
 #include "agent/redact.h"
 
+#include "lib/base/log.h"
 #include "lib/read/names/file_name.h"
 
 #include <string.h>
@@ -68,5 +69,5 @@ void nt_agent_log(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *redacted = nt_redact(message);
-    g_printerr("notetrail-agent: %s\n", redacted);
+    nt_log_event(NT_LOG_WARNING, redacted);
 }

@@ -8,3 +8,9 @@ foreach(pair glib:glib-2.0 config:libconfig sodium:libsodium jansson:jansson xxh
   list(GET pair 1 package)
   pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
+
+option(NOTETRAIL_SYSTEMD "Tell systemd when a daemon is ready" ${LINUX})
+if(NOTETRAIL_SYSTEMD)
+  pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+  target_compile_definitions(PkgConfig::systemd INTERFACE NT_WITH_SYSTEMD)
+endif()

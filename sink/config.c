@@ -20,7 +20,7 @@ static const char *read_address(NtConfig *file, const char *key, const char *why
     return address;
 }
 
-static void read_listeners(NtConfig *file, NtSinkConfig *config)
+static void read_tls(NtConfig *file, NtSinkConfig *config)
 {
     config->tls_certificate = nt_config_path(file, "http.tls_certificate", NULL);
     config->tls_key = nt_config_path(file, "http.tls_key", NULL);
@@ -28,6 +28,19 @@ static void read_listeners(NtConfig *file, NtSinkConfig *config)
         nt_config_require(file, "http.tls_certificate");
         nt_config_require(file, "http.tls_key");
     }
+    if (!config->tls_certificate || !config->tls_key)
+        return;
+    GError *fault = NULL;
+    config->tls = config->own_tls = nt_tls_identity_new();
+    if (!nt_tls_identity_load_chain(config->tls, config->tls_certificate, &fault))
+        nt_config_reject_error(file, "http.tls_certificate", &fault);
+    else if (!nt_tls_identity_load_key(config->tls, config->tls_key, &fault))
+        nt_config_reject_error(file, "http.tls_key", &fault);
+}
+
+static void read_listeners(NtConfig *file, NtSinkConfig *config)
+{
+    read_tls(file, config);
     config->http_address = read_address(
         file, "http.address", config->tls_key ? NULL : "set http.tls_certificate and http.tls_key");
     config->http_port = read_port(file, "http.port", 8470);
@@ -35,6 +48,9 @@ static void read_listeners(NtConfig *file, NtSinkConfig *config)
     config->flume_address =
         read_address(file, "flume.address", "this hop has no TLS, so run a sink beside each Flume");
     config->flume_port = nt_config_has(file, "flume") ? read_port(file, "flume.port", 8471) : 0;
+    if (config->flume_port == config->http_port &&
+        g_str_equal(config->flume_address, config->http_address))
+        nt_config_reject(file, "flume.port", "http.port is the same");
 }
 
 static void read_store(NtConfig *file, NtSinkConfig *config)
@@ -55,6 +71,9 @@ static void read_store(NtConfig *file, NtSinkConfig *config)
         .connections = (guint)nt_config_int(file, "store.hbase.connections", 8, 1, 256),
         .timeout_ms = (guint)nt_config_int(file, "store.hbase.timeout_seconds", 30, 1, 3600) * 1000,
     };
+    if (config->on_hbase &&
+        !g_regex_match_simple("^[A-Za-z0-9_]+\\z", config->hbase.namespace_name, 0, 0))
+        nt_config_reject(file, "store.hbase.namespace", "expected letters, digits and '_'");
 }
 
 static const char *read_hex(NtConfig *file, const char *key, gboolean required)
@@ -129,12 +148,12 @@ NtSinkConfig *nt_sink_config_load(const char *path, GError **error)
     read_metrics(file, config);
     config->retention_days = nt_config_int(file, "retention.days", 0, 0, 36500);
 
-    g_autoptr(GError) fault = NULL;
+    GError *fault = NULL;
     config->zone = nt_time_zone_load(nt_config_text(file, "time_zone", "UTC"), &fault);
-    if (fault)
-        nt_config_reject(file, "time_zone", "%s", fault->message);
-    const char *key_file = nt_config_path(file, "key_file", "sink.key");
-    if (!nt_config_finish(file, error) || !nt_signing_key_load(&config->key, key_file, error))
+    nt_config_reject_error(file, "time_zone", &fault);
+    nt_signing_key_load(&config->key, nt_config_path(file, "key_file", "sink.key"), &fault);
+    nt_config_reject_error(file, "key_file", &fault);
+    if (!nt_config_finish(file, error))
         return NULL;
     return g_steal_pointer(&config);
 }
@@ -143,6 +162,7 @@ void nt_sink_config_free(NtSinkConfig *config)
 {
     g_clear_pointer(&config->file, nt_config_free);
     g_clear_pointer(&config->zone, g_time_zone_unref);
+    g_clear_pointer(&config->own_tls, nt_tls_identity_free);
     g_free(config->webhook_secret);
     g_free(config->metrics_token);
     g_free(config);

@@ -5,12 +5,15 @@
 #include "lib/base/crypto.h"
 #include "lib/store/embedded/embedded.h"
 #include "lib/store/hbase/hbase.h"
+#include "sink/http/identity.h"
 
 typedef struct {
     NtConfig *file; /* owns the texts */
     const char *http_address;
     guint16 http_port;
     const char *tls_certificate, *tls_key; /* both or neither */
+    NtTlsIdentity *tls; /* what they hold: `own_tls`, or an earlier configuration's */
+    NtTlsIdentity *own_tls;
     const char *flume_address;
     guint16 flume_port; /* 0: no Flume */
 

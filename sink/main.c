@@ -1,9 +1,13 @@
 #include "lib/base/error.h"
+#include "lib/base/log.h"
 #include "lib/base/program.h"
+#include "lib/service/notify.h"
 #include "sink/api/routes.h"
 #include "sink/flume/server.h"
 #include "sink/http/server.h"
 #include "sink/intake/intake.h"
+#include "sink/service/check.h"
+#include "sink/service/reload.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -23,49 +27,78 @@ static gboolean deliver(const NtSlice *bodies, gsize count, gpointer user_data, 
            nt_intake_events(sink->intake, bodies, count, NULL, error);
 }
 
-static gboolean await_stop(const sigset_t *stop_signals, time_t seconds)
+static sigset_t signal_set(gboolean with_reload)
 {
-    return sigtimedwait(stop_signals, NULL, &(struct timespec){.tv_sec = seconds}) > 0;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    if (with_reload)
+        sigaddset(&signals, SIGHUP);
+    return signals;
 }
 
-/* HBase may well start after us, so it is waited for. */
-static gboolean serve_until_stopped(NtSink *sink, const sigset_t *stop_signals, GError **error)
+/* The signal that came within a second, or 0. */
+static int await_signal(gboolean with_reload)
 {
-    g_autofree char *last_cause = NULL;
-    for (;;) {
+    sigset_t signals = signal_set(with_reload);
+    nt_log_tick();
+    int number = sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 1});
+    return number > 0 ? number : 0;
+}
+
+/* HBase may well start after us, so it is waited for. FALSE without an error: asked to stop. */
+static gboolean open_store(NtSink *sink, GError **error)
+{
+    g_autofree char *last_status = NULL;
+    nt_notify_starting("opening the store");
+    do {
         g_autoptr(GError) fault = NULL;
         if (nt_sink_open(sink, &fault))
-            break;
+            return TRUE;
         if (!sink->config->on_hbase || fault->code != NT_ERROR_UNAVAILABLE) {
             g_propagate_error(error, g_steal_pointer(&fault));
             return FALSE;
         }
-        if (g_strcmp0(last_cause, fault->message) != 0)
-            g_warning("waiting for the store: %s", fault->message);
-        g_free(last_cause);
-        last_cause = g_strdup(fault->message);
-        if (await_stop(stop_signals, 1))
-            return TRUE;
+        char *status = g_strconcat("waiting for the store: ", fault->message, NULL);
+        if (g_strcmp0(last_status, status) != 0) {
+            g_warning("%s", status);
+            nt_notify_status(status);
+        }
+        g_free(last_status);
+        last_status = status;
+    } while (!await_signal(FALSE));
+    return FALSE;
+}
+
+static void serve_until_stopped(NtSink *sink, const char *config_path)
+{
+    g_autofree char *ready =
+        g_strdup_printf("ready on %s port %u", sink->config->http_address, sink->config->http_port);
+    g_message("%s", ready);
+    nt_notify_ready(ready);
+    for (int number; (number = await_signal(TRUE)) == 0 || number == SIGHUP;) {
+        if (number != SIGHUP)
+            continue;
+        nt_notify_reloading();
+        g_autofree char *remark = nt_sink_reload(sink, config_path);
+        g_autofree char *status = g_strconcat(ready, remark, NULL);
+        nt_notify_ready(status);
     }
-    g_message("ready on %s port %u", sink->config->http_address, sink->config->http_port);
-    while (!await_stop(stop_signals, 3600))
-        continue;
     g_message("stopping");
-    return TRUE;
 }
 
 static gboolean run(const char *config_path, GError **error)
 {
     /* Before any thread starts, so that only this one takes them. */
-    sigset_t stop_signals;
-    sigemptyset(&stop_signals);
-    sigaddset(&stop_signals, SIGTERM);
-    sigaddset(&stop_signals, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    sigset_t signals = signal_set(TRUE);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    nt_log_limit_repeats(NT_LOG_INFO);
 
-    g_autoptr(NtSinkConfig) config = nt_sink_config_load(config_path, error);
+    NtSinkConfig *config = nt_sink_config_load(config_path, error);
     if (!config)
         return FALSE;
+    nt_sink_warn_of_certificate(config);
     g_autoptr(NtSink) sink = nt_sink_new(config);
     g_autoptr(NtHttpServer) http = nt_http_server_start(sink, nt_routes, error);
     if (!http)
@@ -77,7 +110,20 @@ static gboolean run(const char *config_path, GError **error)
         if (!flume)
             return FALSE;
     }
-    return serve_until_stopped(sink, &stop_signals, error);
+    if (open_store(sink, error))
+        serve_until_stopped(sink, config_path);
+    nt_notify_stopping();
+    return !*error;
+}
+
+static gboolean check(const char *config_path, gboolean with_connection, GError **error)
+{
+    g_autoptr(NtSinkConfig) config = nt_sink_config_load(config_path, error);
+    if (!config || !nt_sink_check_files(config, error))
+        return FALSE;
+    nt_sink_warn_of_certificate(config);
+    g_print("%s is good\n", config_path);
+    return !with_connection || nt_sink_check_store(config, error);
 }
 
 /* Each agent holds a connection, and each of the store's files a descriptor. */
@@ -94,15 +140,20 @@ int main(int argc, char **argv)
 {
     nt_program_init("notetrail-sink");
     g_autofree char *config_path = NULL;
-    gboolean show_version = FALSE;
+    gboolean show_version = FALSE, check_only = FALSE, check_connection = FALSE;
     const GOptionEntry entries[] = {
         {"config", 'c', 0, G_OPTION_ARG_FILENAME, &config_path, "The sink's configuration", "FILE"},
+        {"check", 0, 0, G_OPTION_ARG_NONE, &check_only,
+         "Check the configuration and the files that it names, and exit", NULL},
+        {"check-connection", 0, 0, G_OPTION_ARG_NONE, &check_connection,
+         "As --check, and try the store", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &show_version, "Print the version", NULL},
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) options = g_option_context_new(NULL);
-    g_option_context_set_summary(options, "Stores the blocks that agents and Flume deliver, and "
-                                          "answers queries, until SIGTERM or SIGINT.");
+    g_option_context_set_summary(
+        options, "Stores the blocks that agents and Flume deliver, and "
+                 "answers queries, until SIGTERM or SIGINT. SIGHUP reloads the configuration.");
     g_option_context_add_main_entries(options, entries, NULL);
 
     g_autoptr(GError) error = NULL;
@@ -118,5 +169,7 @@ int main(int argc, char **argv)
     }
     umask(077);
     raise_descriptor_limit();
-    return run(config_path, &error) ? NT_EXIT_DONE : nt_program_fail(error);
+    gboolean done = check_only || check_connection ? check(config_path, check_connection, &error)
+                                                   : run(config_path, &error);
+    return done ? NT_EXIT_DONE : nt_program_fail(error);
 }

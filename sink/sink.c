@@ -7,12 +7,19 @@
 #include "sink/watch/watch.h"
 #include "sink/work/worker.h"
 
-NtSink *nt_sink_new(const NtSinkConfig *config)
+NtSink *nt_sink_new(NtSinkConfig *config)
 {
     NtSink *sink = g_new0(NtSink, 1);
-    sink->config = config;
     sink->meters = nt_meters_new();
+    sink->configs = g_ptr_array_new_with_free_func((GDestroyNotify)nt_sink_config_free);
+    nt_sink_adopt(sink, config);
     return sink;
+}
+
+void nt_sink_adopt(NtSink *sink, NtSinkConfig *config)
+{
+    g_ptr_array_add(sink->configs, config);
+    sink->config = config;
 }
 
 gboolean nt_sink_open(NtSink *sink, GError **error)
@@ -61,5 +68,6 @@ void nt_sink_free(NtSink *sink)
     g_clear_pointer(&sink->writer, nt_writer_free);
     g_clear_pointer(&sink->tables, nt_tables_close);
     nt_meters_free(sink->meters);
+    g_ptr_array_unref(sink->configs);
     g_free(sink);
 }

@@ -15,9 +15,12 @@ typedef struct NtMeters NtMeters;
 typedef struct NtWatch NtWatch;
 
 typedef struct {
-    const NtSinkConfig *config;
+    /* A reload replaces it at any time, so read it once for keys that belong together. None is
+     * changed or freed while the sink lives. */
+    const NtSinkConfig *_Atomic config;
+    GPtrArray *configs; /* each that has been in force; the main thread's */
     NtMeters *meters;
-    gint is_open; /* use nothing below until nt_sink_check_open() passes */
+    gint is_open;       /* use nothing below until nt_sink_check_open() passes */
     NtTables *tables;
     NtWriter *writer;
     NtSetAside *set_aside;
@@ -31,8 +34,9 @@ typedef struct {
     NtLimiter *failures, *logins; /* by address, each minute */
 } NtSink;
 
-/* `config` must outlive the sink. */
-NtSink *nt_sink_new(const NtSinkConfig *config);
+/* Both take `config`. */
+NtSink *nt_sink_new(NtSinkConfig *config);
+void nt_sink_adopt(NtSink *sink, NtSinkConfig *config);
 void nt_sink_free(NtSink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSink, nt_sink_free)
 

@@ -2,6 +2,7 @@
 
 #include "agent/redact.h"
 #include "lib/base/error.h"
+#include "lib/base/log.h"
 
 NtAgentSettings *nt_command_begin(const NtCommandLine *line, const char *config_path, char **argv,
                                   GError **error)
@@ -24,11 +25,15 @@ NtAgentSettings *nt_command_begin(const NtCommandLine *line, const char *config_
                     rest[1]);
         return NULL;
     }
-    if (!own_path && !config_path) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "name the configuration with -c FILE");
-        return NULL;
-    }
-    return nt_agent_settings_load(own_path ? own_path : config_path, error);
+    return nt_command_load(own_path ? own_path : config_path, error);
+}
+
+NtAgentSettings *nt_command_load(const char *config_path, GError **error)
+{
+    if (config_path)
+        return nt_agent_settings_load(config_path, error);
+    g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "name the configuration with -c FILE");
+    return NULL;
 }
 
 NtSpool *nt_command_open_spool(const NtAgentSettings *settings, GError **error)
@@ -38,7 +43,8 @@ NtSpool *nt_command_open_spool(const NtAgentSettings *settings, GError **error)
 
 int nt_command_fail(const GError *error)
 {
-    nt_agent_log("%s", error->message);
+    g_autofree char *redacted = nt_redact(error->message);
+    nt_log(NT_LOG_ERROR, "%s", redacted);
     return NT_EXIT_ERROR;
 }
 

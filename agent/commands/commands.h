@@ -19,6 +19,8 @@ typedef struct {
 /* Parses a command's options, which may include -c, and loads the settings. --help exits. */
 NtAgentSettings *nt_command_begin(const NtCommandLine *line, const char *config_path, char **argv,
                                   GError **error);
+/* A NULL path is an error that asks for -c. */
+NtAgentSettings *nt_command_load(const char *config_path, GError **error);
 NtSpool *nt_command_open_spool(const NtAgentSettings *settings, GError **error);
 /* Logs the error, redacted, and returns NT_EXIT_ERROR. */
 int nt_command_fail(const GError *error);

@@ -1,4 +1,5 @@
 #include "agent/commands/commands.h"
+#include "agent/commands/reload.h"
 #include "agent/forward/forwarder.h"
 #include "agent/intake/watcher.h"
 #include "agent/metrics.h"
@@ -6,7 +7,9 @@
 #include "agent/socket/listener.h"
 #include "agent/watch/fetch.h"
 #include "lib/base/error.h"
+#include "lib/base/log.h"
 #include "lib/base/program.h"
+#include "lib/service/notify.h"
 
 enum {
     /* A heartbeat follows a drained backlog or the first clean scan, but not more often than this.
@@ -16,16 +19,59 @@ enum {
     REOPEN_WAIT_US = 500000,
 };
 
-static gboolean forward(NtSpool *spool, NtForwarder *forwarder, NtFetch *fetch, NtWatcher *watcher,
-                        const NtAgentSettings *settings, GError **error)
+typedef struct {
+    NtRunning running;
+    gboolean has_served;
+    char *status; /* as the service manager last heard it; NULL until it has heard "ready" */
+} Run;
+
+static void clear_run(Run *run)
 {
+    nt_running_clear(&run->running);
+    g_free(run->status);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, clear_run)
+
+static void show_status(Run *run, const GError *trouble)
+{
+    g_autofree char *text = g_strconcat(trouble ? "cannot deliver: " : "running",
+                                        trouble ? trouble->message : "", run->running.remark, NULL);
+    char *status = nt_redact(text);
+    if (!run->status)
+        nt_notify_ready(status);
+    else if (!g_str_equal(status, run->status))
+        nt_notify_status(status);
+    g_free(run->status);
+    run->status = status;
+}
+
+/* Returns whether the settings have changed. */
+static gboolean reload_if_asked(Run *run)
+{
+    if (!nt_reload_take_request())
+        return FALSE;
+    nt_notify_reloading();
+    g_clear_pointer(&run->status, g_free);
+    return nt_running_reload(&run->running);
+}
+
+/* Until a stop or new settings. All that it holds is in the spool or an inbox, so to end it and
+ * begin again loses nothing. */
+static gboolean forward(Run *run, NtSpool *spool, GError **error)
+{
+    const NtAgentSettings *settings = run->running.settings;
+    const NtSigningKey *key = &run->running.key;
+    g_autoptr(NtForwarder) forwarder = nt_forwarder_new(spool, settings, key);
+    g_autoptr(NtWatcher) watcher = settings->inboxes->len ? nt_watcher_start(settings, key) : NULL;
+    g_autoptr(NtFetch) fetch = nt_fetch_new(settings, key);
     NtRounds *rounds = nt_forwarder_rounds(forwarder);
     NtRoundsState *state = nt_rounds_state(rounds);
     gint64 checked_ms = 0;
     gboolean had_backlog = FALSE;
     NtMetricsFile metrics = {0};
     nt_rounds_heartbeat_by(rounds, 0);
-    while (!nt_stop_requested()) {
+    show_status(run, NULL);
+    while (!nt_stop_requested() && !reload_if_asked(run)) {
         gint64 clean_scan_ms = watcher ? nt_watcher_clean_scan_ms(watcher) : 0;
         gboolean first_clean_scan = clean_scan_ms && !state->clean_scan_ms;
         state->clean_scan_ms = clean_scan_ms;
@@ -45,72 +91,63 @@ static gboolean forward(NtSpool *spool, NtForwarder *forwarder, NtFetch *fetch, 
             checked_ms = now_ms;
             if (nt_spool_needs_replacing(settings->spool))
                 return nt_fail(error, NT_ERROR_CORRUPT, "%s is damaged or gone", settings->spool);
+            show_status(run, nt_forwarder_trouble(forwarder));
+            nt_log_tick();
         }
     }
+    if (nt_stop_requested())
+        nt_notify_stopping();
     return TRUE;
 }
 
 /* Returns TRUE when asked to stop. */
-static gboolean serve(const NtAgentSettings *settings, const NtSigningKey *key, GError **error)
+static gboolean serve(Run *run, GError **error)
 {
-    g_autoptr(NtSpool) spool = nt_command_open_spool(settings, error);
+    const NtAgentSettings *listening = run->running.settings;
+    g_autoptr(NtSpool) spool = nt_command_open_spool(listening, error);
     if (!spool || !nt_spool_check(spool, error))
         return FALSE;
-    g_autoptr(NtForwarder) forwarder = nt_forwarder_new(spool, settings, key);
     g_autoptr(NtListener) listener = NULL;
-    if (settings->socket && !(listener = nt_listener_start(settings, error)))
-        return FALSE;
-    g_autoptr(NtWatcher) watcher = settings->inboxes->len ? nt_watcher_start(settings, key) : NULL;
-    g_autoptr(NtFetch) fetch = nt_fetch_new(settings, key);
-    return forward(spool, forwarder, fetch, watcher, settings, error);
+    while (!nt_stop_requested()) {
+        const NtAgentSettings *settings = run->running.settings;
+        spool->bytes_max = settings->spool_bytes_max;
+        /* The socket's clients stay connected through a reload that does not concern them. */
+        if (!nt_settings_same_for_socket(listening, settings)) {
+            g_clear_pointer(&listener, nt_listener_free);
+            listening = settings;
+        }
+        if (settings->socket && !listener && !(listener = nt_listener_start(listening, error)))
+            return FALSE;
+        run->has_served = TRUE;
+        if (!forward(run, spool, error))
+            return FALSE;
+    }
+    return TRUE;
 }
 
-/* A spool that cannot be opened at the start is an error. Once damage has been met, it keeps
- * trying: the rescue may have to wait for disk space, or for another process to let go. */
-static gboolean serve_until_stopped(const NtAgentSettings *settings, const NtSigningKey *key,
-                                    GError **error)
+/* A spool that cannot be opened at the start is an error. Later, or once damage has been met, it
+ * keeps trying: the rescue may have to wait for disk space, or for another process to let go. */
+static gboolean serve_until_stopped(Run *run, GError **error)
 {
     g_autoptr(GError) last = NULL;
     for (;;) {
         g_autoptr(GError) cause = NULL;
-        if (serve(settings, key, &cause) || nt_stop_requested())
+        if (serve(run, &cause) || nt_stop_requested())
             return TRUE;
-        if (!last && !g_error_matches(cause, NT_ERROR, NT_ERROR_CORRUPT)) {
+        if (!last && !run->has_served && !g_error_matches(cause, NT_ERROR, NT_ERROR_CORRUPT)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return FALSE;
         }
         if (!last || !g_str_equal(last->message, cause->message))
             nt_agent_log("%s", cause->message);
+        reload_if_asked(run);
+        if (run->has_served)
+            show_status(run, cause);
+        nt_log_tick();
         g_clear_error(&last);
         last = g_steal_pointer(&cause);
         g_usleep(REOPEN_WAIT_US);
     }
-}
-
-/* The agent would refuse its own files in an inbox, and move them. */
-static gboolean check_outside_inboxes(const NtAgentSettings *settings, const char *path,
-                                      GError **error)
-{
-    for (guint i = 0; path && i < settings->inboxes->len; i++)
-        if (nt_path_is_within(path, ((const NtInboxSettings *)settings->inboxes->pdata[i])->path))
-            return nt_fail(error, NT_ERROR_INVALID, "%s must not lie in the inbox", path);
-    return TRUE;
-}
-
-static gboolean prepare_inboxes(const NtAgentSettings *settings, GError **error)
-{
-    if (!check_outside_inboxes(settings, settings->spool, error) ||
-        !check_outside_inboxes(settings, settings->metrics_file, error) ||
-        !check_outside_inboxes(settings, settings->key_file, error))
-        return FALSE;
-    for (guint i = 0; i < settings->inboxes->len; i++) {
-        const NtInboxSettings *inbox = settings->inboxes->pdata[i];
-        if (!check_outside_inboxes(settings, inbox->reasons, error))
-            return FALSE;
-        if (!inbox->listed && g_mkdir_with_parents(inbox->path, 0750) != 0)
-            return nt_fail_errno(error, inbox->path);
-    }
-    return TRUE;
 }
 
 static void announce(const NtAgentSettings *settings)
@@ -119,26 +156,32 @@ static void announce(const NtAgentSettings *settings)
     for (guint i = 0; i < settings->inboxes->len; i++)
         g_string_append_printf(watched, ", %s%s", i ? "" : "watching ",
                                ((const NtInboxSettings *)settings->inboxes->pdata[i])->path);
-    nt_agent_log("running as \"%s\"%s", settings->name, watched->str);
+    g_message("running as \"%s\"%s", settings->name, watched->str);
 }
 
 int nt_agent_run(const char *config_path, char **argv)
 {
     const NtCommandLine line = {
         "run",
-        "Watches the inboxes and the socket, and forwards the spool, until SIGTERM or SIGINT.",
+        "Watches the inboxes and the socket, and forwards the spool, until SIGTERM or SIGINT. "
+        "SIGHUP reloads the configuration.",
         NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(NtAgentSettings) settings = nt_command_begin(&line, config_path, argv, &error);
-    NtSigningKey key;
-    if (!settings || !nt_signing_key_load(&key, settings->key_file, &error) ||
-        !prepare_inboxes(settings, &error))
+    nt_reload_on_signal();
+    NtAgentSettings *settings = nt_command_begin(&line, config_path, argv, &error);
+    g_auto(Run) run = {0};
+    if (!settings || !nt_running_start(&run.running, settings, &error))
         return nt_command_fail(error);
     nt_stop_on_signals();
     g_autoptr(NtLock) claim = nt_spool_claim(settings->spool, &error);
     if (!claim)
         return nt_command_fail(error);
 
+    /* Watchlist hits are no faults, and each must be named. */
+    nt_log_limit_repeats(NT_LOG_WARNING);
     announce(settings);
-    return serve_until_stopped(settings, &key, &error) ? NT_EXIT_DONE : nt_command_fail(error);
+    nt_notify_starting("opening the spool");
+    gboolean stopped = serve_until_stopped(&run, &error);
+    nt_notify_stopping();
+    return stopped ? NT_EXIT_DONE : nt_command_fail(error);
 }

@@ -189,14 +189,18 @@ int nt_config_groups(NtConfig *config, const char *key)
     return 0;
 }
 
+static char *key_of_member(const config_setting_t *group, int index, const char *prefix)
+{
+    const char *name = config_setting_name(config_setting_get_elem(group, index));
+    return name ? g_strconcat(prefix, name, NULL) : g_strdup_printf("%s[%d]", prefix, index);
+}
+
 static gboolean check_all_read(NtConfig *config, const config_setting_t *group, const char *prefix,
                                GError **error)
 {
     for (int i = 0; i < config_setting_length(group); i++) {
         const config_setting_t *setting = config_setting_get_elem(group, i);
-        const char *name = config_setting_name(setting);
-        g_autofree char *key =
-            name ? g_strconcat(prefix, name, NULL) : g_strdup_printf("%s[%d]", prefix, i);
+        g_autofree char *key = key_of_member(group, i, prefix);
         if (!g_hash_table_contains(config->keys_read, key))
             return nt_fail(error, NT_ERROR_INVALID, "%s: line %u: unknown key \"%s\"", config->path,
                            config_setting_source_line(setting), key);
@@ -225,5 +229,58 @@ gboolean nt_config_finish(NtConfig *config, GError **error)
     if (!config->fault)
         return TRUE;
     g_propagate_error(error, g_error_copy(config->fault));
+    return FALSE;
+}
+
+const char *nt_config_file(const NtConfig *config)
+{
+    return config->path;
+}
+
+static gboolean same_value(const config_setting_t *a, const config_setting_t *b)
+{
+    if (config_setting_type(a) != config_setting_type(b) ||
+        config_setting_length(a) != config_setting_length(b) ||
+        g_strcmp0(config_setting_name(a), config_setting_name(b)) != 0)
+        return FALSE;
+    for (int i = 0; i < config_setting_length(a); i++)
+        if (!same_value(config_setting_get_elem(a, i), config_setting_get_elem(b, i)))
+            return FALSE;
+    /* A getter for another type gives 0 or NULL. */
+    return config_setting_get_int64(a) == config_setting_get_int64(b) &&
+           config_setting_get_bool(a) == config_setting_get_bool(b) &&
+           g_strcmp0(config_setting_get_string(a), config_setting_get_string(b)) == 0;
+}
+
+static void find_changes(const config_setting_t *group, const char *prefix, const NtConfig *other,
+                         GPtrArray *keys)
+{
+    for (int i = 0; i < config_setting_length(group); i++) {
+        const config_setting_t *setting = config_setting_get_elem(group, i);
+        g_autofree char *key = key_of_member(group, i, prefix);
+        g_autofree char *inner = g_strconcat(key, ".", NULL);
+        const config_setting_t *counterpart = config_lookup(&other->tree, key);
+        if (config_setting_is_group(setting) && (counterpart || config_setting_length(setting)))
+            find_changes(setting, inner, other, keys);
+        else if ((!counterpart || !same_value(setting, counterpart)) &&
+                 !g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL))
+            g_ptr_array_add(keys, g_steal_pointer(&key));
+    }
+}
+
+char **nt_config_changes(const NtConfig *before, const NtConfig *after)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    find_changes(config_root_setting(&after->tree), "", before, keys);
+    find_changes(config_root_setting(&before->tree), "", after, keys);
+    g_ptr_array_add(keys, NULL);
+    return (char **)g_ptr_array_free(keys, FALSE);
+}
+
+gboolean nt_config_key_is_under(const char *key, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (g_str_has_prefix(key, *keys) && (!key[strlen(*keys)] || key[strlen(*keys)] == '.'))
+            return TRUE;
     return FALSE;
 }

@@ -36,3 +36,10 @@ void nt_config_reject_error(NtConfig *config, const char *key, GError **error);
 
 /* Fails on a key that nobody read, or else on the first fault, naming file, line and key. */
 gboolean nt_config_finish(NtConfig *config, GError **error);
+
+/* The path that it was loaded from. */
+const char *nt_config_file(const NtConfig *config);
+/* The keys that are written differently in the two, or in only one, for g_strfreev(). */
+char **nt_config_changes(const NtConfig *before, const NtConfig *after);
+/* Whether `key` is one of the NULL-terminated `keys`, or lies in one of them. */
+gboolean nt_config_key_is_under(const char *key, const char *const *keys);

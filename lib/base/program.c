@@ -1,6 +1,7 @@
 #include "lib/base/program.h"
 
 #include "lib/base/error.h"
+#include "lib/base/log.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -17,20 +18,6 @@ static void print_error(const char *text)
     fputs(text, stderr);
 }
 
-static void log_line(const char *domain G_GNUC_UNUSED, GLogLevelFlags level, const char *message,
-                     gpointer user_data G_GNUC_UNUSED)
-{
-    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
-        return;
-    /* Messages quote what devices sent, which must not forge a line or drive a terminal. */
-    g_autofree char *line = g_strdup(message);
-    for (char *at = line; *at; at++)
-        if (g_ascii_iscntrl(*at))
-            *at = ' ';
-    fprintf(stderr, "%s: %s%s\n", g_get_prgname(),
-            level & G_LOG_LEVEL_MESSAGE ? "" : "warning: ", line);
-}
-
 void nt_program_init(const char *name)
 {
     /* GLib's option parser converts arguments from the locale's character set. */
@@ -38,7 +25,7 @@ void nt_program_init(const char *name)
     g_set_prgname(name);
     g_set_print_handler(print_out);
     g_set_printerr_handler(print_error);
-    g_log_set_default_handler(log_line, NULL);
+    nt_log_init();
 #ifdef SIGPIPE
     signal(SIGPIPE, SIG_IGN);
 #endif
@@ -48,6 +35,6 @@ void nt_program_init(const char *name)
 
 int nt_program_fail(const GError *error)
 {
-    g_message("%s", error->message);
+    nt_log(NT_LOG_ERROR, "%s", error->message);
     return NT_EXIT_ERROR;
 }

@@ -7,7 +7,7 @@
  * g_message() and g_warning() write plain UTF-8 lines whatever the locale. */
 void nt_program_init(const char *name);
 
-/* Prints "NAME: message" to standard error and returns NT_EXIT_ERROR. */
+/* Logs the error and returns NT_EXIT_ERROR. */
 int nt_program_fail(const GError *error);
 
 /* Wall-clock milliseconds since 1970. Never use it for a timer. */

@@ -20,7 +20,6 @@ struct NtHttpServer {
     NtSink *sink;
     const NtRoute *const *routes;
     struct MHD_Daemon *daemon;
-    char *certificate, *key;
     gint requests, bodies_bytes, stopping;
 };
 
@@ -87,10 +86,22 @@ static void on_completed(void *user_data, struct MHD_Connection *connection G_GN
     g_atomic_int_add(&server->requests, -1);
 }
 
-static gboolean load_tls(NtHttpServer *server, const NtSinkConfig *config, GError **error)
+/* GnuTLS gives its callback no pointer of ours. */
+static const NtSink *tls_sink;
+
+/* Asked at each handshake, so a renewed certificate needs no new listener. */
+static int give_identity(gnutls_session_t session G_GNUC_UNUSED,
+                         const gnutls_datum_t *authorities G_GNUC_UNUSED,
+                         int authority_count G_GNUC_UNUSED,
+                         const gnutls_pk_algorithm_t *algorithms G_GNUC_UNUSED,
+                         int algorithm_count G_GNUC_UNUSED, gnutls_pcert_st **chain,
+                         unsigned *length, gnutls_privkey_t *key)
 {
-    return g_file_get_contents(config->tls_certificate, &server->certificate, NULL, error) &&
-           (server->key = nt_secret_load(config->tls_key, error)) != NULL;
+    NtTlsIdentity *identity = tls_sink->config->tls;
+    *chain = identity->chain;
+    *length = identity->length;
+    *key = identity->key;
+    return 0;
 }
 
 NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, GError **error)
@@ -99,8 +110,7 @@ NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, G
     g_autoptr(NtHttpServer) server = g_new0(NtHttpServer, 1);
     server->sink = sink;
     server->routes = routes;
-    if (config->tls_key && !load_tls(server, config, error))
-        return NULL;
+    tls_sink = sink;
     int listener = nt_socket_listen(config->http_address, config->http_port, error);
     if (listener < 0)
         return NULL;
@@ -111,24 +121,18 @@ NtHttpServer *nt_http_server_start(NtSink *sink, const NtRoute *const *routes, G
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BUFFER_BYTES, NULL},
         {MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES, NULL},
-        {server->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, server->key},
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, server->certificate},
+        {config->tls ? MHD_OPTION_HTTPS_CERT_CALLBACK : MHD_OPTION_END, 0, (void *)give_identity},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
     guint flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
-                  (server->key ? MHD_USE_TLS : 0);
+                  (config->tls ? MHD_USE_TLS : 0);
     server->daemon =
         MHD_start_daemon(flags, 0, NULL, NULL, on_request, server, MHD_OPTION_NOTIFY_COMPLETED,
                          on_completed, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (server->daemon)
         return g_steal_pointer(&server);
-    if (server->key)
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID,
-                    "%s and %s are not a PEM certificate and its key", config->tls_certificate,
-                    config->tls_key);
-    else
-        g_set_error(error, NT_ERROR, NT_ERROR_UNAVAILABLE, "the HTTP server cannot start");
+    g_set_error(error, NT_ERROR, NT_ERROR_UNAVAILABLE, "the HTTP server cannot start");
     return NULL;
 }
 
@@ -141,7 +145,5 @@ void nt_http_server_stop(NtHttpServer *server)
             g_usleep(10 * 1000);
         MHD_stop_daemon(server->daemon);
     }
-    g_free(server->certificate);
-    g_free(server->key);
     g_free(server);
 }

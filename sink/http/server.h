@@ -1,4 +1,4 @@
-/* The HTTP(S) listener, with a thread for each connection. */
+/* The HTTP(S) listener, with a thread for each connection. A process has one. */
 #pragma once
 
 #include "sink/http/call.h"

@@ -9,7 +9,7 @@ packages_of() {
             libconfig-dev libcsv-dev libcurl4-openssl-dev libglib2.0-dev libjansson-dev \
             libmicrohttpd-dev librocksdb-dev libsodium-dev libsqlite3-dev libthrift-c-glib-dev \
             libjemalloc-dev libpng-dev libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev \
-            libexpat1-dev libjs-chart.js libinih-dev libzip-dev libgnutls28-dev
+            libexpat1-dev libjs-chart.js libinih-dev libzip-dev libgnutls28-dev libsystemd-dev
         ;;
     bench)
         echo postgresql python3-matplotlib python3-thrift python3-venv python3-xxhash sqlite3
