@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lib/block/envelope.h"
-#include "sink/access/directory.h"
+#include "sink/shared/directory.h"
 
 /* The shared entry of the agent. It fails with NT_ERROR_DENIED unless that agent is enrolled, is
  * not revoked, and signed the envelope. The caller frees the result. */

@@ -2,7 +2,7 @@
  * to}]}, lets sinks agree by compare-and-set that it has one device at a time. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 typedef struct {
     const char *device, *id;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/store/store.h"
-#include "sink/config.h"
+#include "sink/shared/config.h"
 
 /* Enrols those that the registry has never had, so that revoking one lasts. */
 gboolean nt_enrol_first_members(NtStore *store, const NtSinkConfig *config, GError **error);

@@ -1,7 +1,7 @@
 /* Changes to users and tokens, which must leave an administrator who can still get in. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 /* As nt_directory_update(), for an existing user or token. It fails with NT_ERROR_CONFLICT if no
  * enabled administrator would then have a password or a token that never expires. */

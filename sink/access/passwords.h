@@ -2,7 +2,7 @@
  * run at once, and a caller who waits too long for a turn gets NT_ERROR_UNAVAILABLE. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 /* Whether it may become a password. The message never quotes it. */
 gboolean nt_password_check(const char *password, GError **error);

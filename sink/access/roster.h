@@ -3,7 +3,7 @@
  * may have a "place" for messages to name. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 /* Checks every member, and then, unless `only_check`, stores those that differ. A check needs no
  * keys or passwords. Returns {new, changed, revoked}: the first two hold an array of names for

@@ -6,7 +6,7 @@
  * A device's token has "device" in place of "user". */
 #pragma once
 
-#include "sink/access/directory.h"
+#include "sink/shared/directory.h"
 
 /* Each role may do all that the ones before it may. */
 typedef enum {

@@ -4,16 +4,15 @@
 
 enum {
     ROSTER_BYTES_MAX = 32 * 1024 * 1024,
-    NGINX_PORT_OFFSET = 2, /* as tools/cluster has it */
 };
 
 /* What an agent's configuration needs to know. */
 static json_t *describe_sink(const NtSinkConfig *config)
 {
-    return json_pack(
-        "{so ss ss* si}", "public_key", nt_json_hex(&config->key.public_key, sizeof(NtPublicKey)),
-        "time_zone", g_time_zone_get_identifier(config->zone), "devices_url", config->devices_url,
-        "devices_port", config->flume_port ? config->http_port + NGINX_PORT_OFFSET : 0);
+    return json_pack("{so ss ss* si}", "public_key",
+                     nt_json_hex(&config->key.public_key, sizeof(NtPublicKey)), "time_zone",
+                     g_time_zone_get_identifier(config->zone), "devices_url", config->devices_url,
+                     "devices_port", config->devices_port);
 }
 
 /* A large roster would not fit a cell of the log, so its names are cut short. */

@@ -3,7 +3,7 @@
 #include "lib/base/program.h"
 #include "lib/note/timestamp.h"
 #include "lib/query/fleet.h"
-#include "sink/work/retention.h"
+#include "sink/retention/retention.h"
 
 enum {
     GAPS_SHOWN = 10,

@@ -4,12 +4,11 @@
 #include "sink/api/routes.h"
 #include "sink/http/scrape.h"
 #include "sink/intake/probe.h"
-#include "sink/monitor/meters.h"
-#include "sink/monitor/survey.h"
+#include "sink/shared/meters.h"
+#include "sink/work/survey.h"
 
 enum {
     FLUME_BUSY_MS = 2000,
-    NGINX_PORT_OFFSET = 2, /* as tools/cluster has it */
 };
 
 /* The probe is its own credential, so that no login need be sent to the devices' address. */
@@ -54,8 +53,7 @@ static gboolean answer_new_probe(NtCall *call, GError **error G_GNUC_UNUSED)
     NtProbe probe = nt_probe_new(&config->key);
     g_autoptr(json_t) answer =
         json_pack("{so ss* si si}", "probe", nt_json_hex(&probe, sizeof probe), "devices_url",
-                  config->devices_url, "devices_port",
-                  config->flume_port ? config->http_port + NGINX_PORT_OFFSET : 0, "flume_port",
+                  config->devices_url, "devices_port", config->devices_port, "flume_port",
                   config->flume_port);
     nt_call_answer_json(call, answer);
     return TRUE;

@@ -1,4 +1,4 @@
-#include "sink/work/retention.h"
+#include "sink/retention/retention.h"
 #include "lib/base/error.h"
 #include "sink/api/routes.h"
 

@@ -3,7 +3,7 @@
 
 #include "lib/write/rows.h"
 #include "sink/access/users.h"
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 #include <stdio.h>
 

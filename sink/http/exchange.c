@@ -4,7 +4,7 @@
 #include "sink/http/audit.h"
 #include "sink/http/scrape.h"
 #include "sink/http/session.h"
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 
 #include <netdb.h>
 #include <unistd.h>

@@ -2,9 +2,7 @@
 
 #include "lib/base/error.h"
 #include "lib/base/net.h"
-#include "sink/monitor/meters.h"
-
-#include <gnutls/x509.h>
+#include "sink/shared/meters.h"
 
 static gboolean is_local(const NtCall *call, struct MHD_Connection *connection)
 {
@@ -24,22 +22,6 @@ static gboolean is_same_token(const char *given, const char *wanted)
     return g_str_equal(first, second);
 }
 
-/* From the connection, because a renewed file may not be the one in use yet. */
-static gint64 certificate_end_s(struct MHD_Connection *connection)
-{
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION);
-    const gnutls_datum_t *ours = info ? gnutls_certificate_get_ours(info->tls_session) : NULL;
-    gnutls_x509_crt_t certificate;
-    if (!ours || gnutls_x509_crt_init(&certificate) != 0)
-        return 0;
-    gint64 end_s = gnutls_x509_crt_import(certificate, ours, GNUTLS_X509_FMT_DER) == 0
-                       ? gnutls_x509_crt_get_expiration_time(certificate)
-                       : 0;
-    gnutls_x509_crt_deinit(certificate);
-    return end_s;
-}
-
 gboolean nt_scrape_admit(NtCall *call, struct MHD_Connection *connection, GError **error)
 {
     const char *wanted = call->sink->config->metrics_token;
@@ -48,7 +30,5 @@ gboolean nt_scrape_admit(NtCall *call, struct MHD_Connection *connection, GError
     if (!wanted && !is_local(call, connection))
         return nt_fail(error, NT_ERROR_DENIED,
                        "without metrics.token_file, only the sink's own machine may read metrics");
-    if (call->sink->config->tls_key)
-        call->sink->meters->certificate_ends_s = certificate_end_s(connection);
     return TRUE;
 }

@@ -6,7 +6,7 @@
 #include "lib/table/receipts.h"
 #include "sink/access/agents.h"
 #include "sink/intake/probe.h"
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 #include "sink/watch/alerts.h"
 #include "sink/watch/reporters.h"
 #include "sink/watch/watch.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/table/staging.h"
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 NtIntake *nt_intake_new(NtSink *sink);
 void nt_intake_free(NtIntake *intake);

@@ -4,7 +4,7 @@
  * rows, which no query or backup reads. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 typedef struct {
     guint8 magic[4], id[16], expires_ms[8];

@@ -1,7 +1,7 @@
 /* Offers set-aside events to intake again. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 /* `events` is an array of NT_KIND_SET_ASIDE entries. One that is now stored whole is removed, and
  * counted in `*stored`; the others stay, with their present reasons. */

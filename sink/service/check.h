@@ -1,7 +1,7 @@
 /* What --check and --check-connection do. Both work beside a running sink. */
 #pragma once
 
-#include "sink/config.h"
+#include "sink/shared/config.h"
 
 /* Checks the files and folders that loading did not need, and changes nothing. */
 gboolean nt_sink_check_files(const NtSinkConfig *config, GError **error);

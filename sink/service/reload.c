@@ -27,6 +27,7 @@ static void keep_fixed_keys(NtSinkConfig *fresh, const NtSinkConfig *running)
     fresh->http_port = running->http_port;
     fresh->flume_address = running->flume_address;
     fresh->flume_port = running->flume_port;
+    fresh->devices_port = running->devices_port;
     fresh->on_hbase = running->on_hbase;
     fresh->scheme = running->scheme;
     fresh->embedded = running->embedded;

@@ -2,7 +2,7 @@
  * seen, along with the block; background work raises the alert for an id that has two agents. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 typedef struct NtReporters NtReporters;
 

@@ -1,7 +1,7 @@
 #include "sink/work/worker.h"
 
 #include "lib/base/program.h"
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 
 enum {
     LEASE_MS = 10 * 1000,
@@ -110,10 +110,10 @@ void nt_worker_wake(NtSink *sink, const NtWork *work)
             wake(workers->pdata[i]);
 }
 
-GPtrArray *nt_workers_start(NtSink *sink)
+GPtrArray *nt_workers_start(NtSink *sink, const NtWork *const *works)
 {
     GPtrArray *workers = g_ptr_array_new();
-    for (const NtWork *const *work = nt_works; *work; work++) {
+    for (const NtWork *const *work = works; *work; work++) {
         NtWorker *worker = g_new(NtWorker, 1);
         *worker = (NtWorker){.work = *work, .sink = sink, .id = g_uuid_string_random()};
         g_mutex_init(&worker->lock);

@@ -1,7 +1,7 @@
 /* Work that a sink does in the background, each kind on a thread of its own. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 typedef struct NtWorker NtWorker;
 
@@ -12,8 +12,8 @@ typedef struct {
     guint interval_ms;
 } NtWork;
 
-/* Starts every kind of work listed in sink/work/list.c, and stops it all. */
-GPtrArray *nt_workers_start(NtSink *sink);
+/* Starts each of the NULL-terminated `works`. Stopping frees the result. */
+GPtrArray *nt_workers_start(NtSink *sink, const NtWork *const *works);
 void nt_workers_stop(GPtrArray *workers);
 
 /* Makes this sink's worker for `work` run again without waiting for its interval. */
@@ -27,6 +27,3 @@ gboolean nt_worker_stopping(NtWorker *worker);
  * may overlap with its successor, so the work must be safe to do twice. A worker holds one lease
  * at a time, and gives it up when its run returns. */
 gboolean nt_worker_lease(NtWorker *worker, const char *name, gboolean *held, GError **error);
-
-/* NULL-terminated. */
-extern const NtWork *const nt_works[];

@@ -3,6 +3,7 @@
 #include "lib/base/error.h"
 #include "lib/base/program.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/devices_url.h"
 #include "tools/cli/listing.h"
 
 enum {
@@ -107,18 +108,6 @@ static gboolean try_store(Doctor *doctor)
     return blame(doctor, reply, "HBase or its gateway is down, or the embedded store's disk fails");
 }
 
-static char *find_devices_url(const Doctor *doctor)
-{
-    const char *own = doctor->run->client->url, *given = nt_run_option(doctor->run, "url");
-    given = given ? given : nt_json_text(doctor->issued, "devices_url");
-    int port = (int)nt_json_int(doctor->issued, "devices_port");
-    g_autoptr(GUri) uri = g_uri_parse(own, G_URI_FLAGS_NONE, NULL);
-    if (given || !port || !uri)
-        return g_strdup(given ? given : own);
-    return g_uri_join(G_URI_FLAGS_NONE, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri), port, "",
-                      NULL, NULL);
-}
-
 static gboolean try_login(Doctor *doctor)
 {
     g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
@@ -133,7 +122,9 @@ static gboolean try_login(Doctor *doctor)
                          ? "token_file needs an administrator's token, from \"notetrail login\""
                          : "the sink gives no probe");
     doctor->probe = g_bytes_new(bytes, len);
-    doctor->devices_url = find_devices_url(doctor);
+    g_autoptr(GError) fault = NULL;
+    if (!(doctor->devices_url = nt_devices_url(doctor->run, doctor->issued, &fault)))
+        return say(doctor, FALSE, "%s", fault->message);
     doctor->has_flume = nt_json_int(doctor->issued, "flume_port") != 0;
     return say(doctor, TRUE, "the sink signed a probe");
 }

@@ -3,6 +3,7 @@
 #include "lib/note/normal.h"
 #include "lib/note/timestamp.h"
 #include "tools/cli/commands/commands.h"
+#include "tools/cli/devices_url.h"
 #include "tools/cli/handout.h"
 #include "tools/cli/plain.h"
 #include "tools/cli/read_options.h"
@@ -12,21 +13,6 @@
 #define URL_OPTION {"url", "URL", "Where devices send (the sink, or the nginx before Flume)"}
 #define ZONE_OPTION {"time-zone", "ZONE", "Of devices' times that have no offset (the sink's)"}
 /* clang-format on */
-
-static char *devices_url(const NtRun *run, const json_t *sink, GError **error)
-{
-    const char *given = nt_run_option(run, "url");
-    given = given ? given : nt_json_text(sink, "devices_url");
-    int port = (int)nt_json_int(sink, "devices_port");
-    if (given || !port) {
-        given = given ? given : run->client->url;
-        return nt_http_url_check(given, FALSE, error) ? g_strdup(given) : NULL;
-    }
-    g_autoptr(GUri) own = g_uri_parse(run->client->url, G_URI_FLAGS_NONE, error);
-    return own ? g_uri_join(G_URI_FLAGS_NONE, g_uri_get_scheme(own), NULL, g_uri_get_host(own),
-                            port, "", NULL, NULL)
-               : NULL;
-}
 
 static gboolean check_zones(const NtRun *run, json_t *roster, GError **error)
 {
@@ -57,7 +43,7 @@ static gboolean hand_out_agents(const NtRun *run, json_t *roster, const json_t *
 {
     const json_t *sink = json_object_get(plan, "sink"), *added = names_in(plan, "new", "agents");
     const char *output = nt_run_option(run, "output"), *zone = nt_run_option(run, "time-zone");
-    g_autofree char *url = devices_url(run, sink, error), *authority = NULL;
+    g_autofree char *url = nt_devices_url(run, sink, error), *authority = NULL;
     const char *name, *ca_file = run->client->ca_file;
     if (!url || (ca_file && !g_file_get_contents(ca_file, &authority, NULL, error)))
         return FALSE;

@@ -1,4 +1,4 @@
-#include "sink/config.h"
+#include "sink/shared/config.h"
 
 #include "lib/base/net.h"
 #include "lib/block/envelope.h"
@@ -48,6 +48,7 @@ static void read_listeners(NtConfig *file, NtSinkConfig *config)
     config->flume_address =
         read_address(file, "flume.address", "this hop has no TLS, so run a sink beside each Flume");
     config->flume_port = nt_config_has(file, "flume") ? read_port(file, "flume.port", 8471) : 0;
+    config->devices_port = config->flume_port ? config->http_port + 2 : 0;
     if (config->flume_port == config->http_port &&
         g_str_equal(config->flume_address, config->http_address))
         nt_config_reject(file, "flume.port", "http.port is the same");

@@ -1,11 +1,11 @@
-#include "sink/work/retention.h"
+#include "sink/retention/retention.h"
 
 #include "lib/base/error.h"
 #include "lib/base/priority.h"
 #include "lib/base/program.h"
 #include "lib/table/expired.h"
 #include "lib/table/expiry.h"
-#include "sink/work/spared.h"
+#include "sink/retention/spared.h"
 
 #define NAME "retention"
 

@@ -1,4 +1,4 @@
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 
 #include "lib/base/program.h"
 
@@ -144,9 +144,9 @@ void nt_meters_write(NtSink *sink, GString *out)
     nt_metrics_sample(&text, "version=\"" NT_VERSION "\"", 1);
     nt_metrics_single(&text, "start_timestamp_seconds", (double)meters->started_ms / 1000,
                       "When this run began.");
-    if (meters->certificate_ends_s)
-        nt_metrics_single(&text, "certificate_expiry_timestamp_seconds",
-                          (double)meters->certificate_ends_s,
+    const NtTlsIdentity *tls = sink->config->tls;
+    if (tls)
+        nt_metrics_single(&text, "certificate_expiry_timestamp_seconds", (double)tls->valid_until,
                           "When the certificate being served expires.");
     put_intake(&text, meters);
     put_store(&text, sink);

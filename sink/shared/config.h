@@ -5,7 +5,7 @@
 #include "lib/base/crypto.h"
 #include "lib/store/embedded/embedded.h"
 #include "lib/store/hbase/hbase.h"
-#include "sink/http/identity.h"
+#include "sink/shared/identity.h"
 
 typedef struct {
     NtConfig *file; /* owns the texts */
@@ -22,6 +22,7 @@ typedef struct {
     NtEmbeddedOptions embedded;
     NtHbaseOptions hbase;
 
+    int devices_port;        /* nginx's, as tools/cluster has it; 0: no Flume */
     const char *devices_url; /* NULL: the CLI works it out */
     gint64 requests_per_second, failures_per_minute, failed_logins_per_minute;
     gint64 login_ms;

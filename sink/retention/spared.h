@@ -1,7 +1,7 @@
 /* What retention must keep: the notes on watchlists, and what open cases are about. */
 #pragma once
 
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 typedef struct NtSpared NtSpared;
 

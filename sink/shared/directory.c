@@ -1,4 +1,4 @@
-#include "sink/access/directory.h"
+#include "sink/shared/directory.h"
 
 #include "lib/base/program.h"
 

@@ -1,11 +1,9 @@
-#include "sink/sink.h"
+#include "sink/service/assembly.h"
 
-#include "lib/base/error.h"
 #include "sink/access/first_members.h"
 #include "sink/intake/intake.h"
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 #include "sink/watch/watch.h"
-#include "sink/work/worker.h"
 
 NtSink *nt_sink_new(NtSinkConfig *config)
 {
@@ -42,15 +40,9 @@ gboolean nt_sink_open(NtSink *sink, GError **error)
     sink->failures = nt_limiter_new(60L * 1000);
     sink->logins = nt_limiter_new(60L * 1000);
     sink->atlas = nt_atlas_cache_new(store);
-    g_atomic_pointer_set(&sink->workers, nt_workers_start(sink));
+    g_atomic_pointer_set(&sink->workers, nt_workers_start(sink, nt_works));
     g_atomic_int_set(&sink->is_open, TRUE);
     return TRUE;
-}
-
-gboolean nt_sink_check_open(NtSink *sink, GError **error)
-{
-    return g_atomic_int_get(&sink->is_open) ||
-           nt_fail(error, NT_ERROR_UNAVAILABLE, "the sink has not reached its store yet");
 }
 
 void nt_sink_free(NtSink *sink)

@@ -2,13 +2,12 @@
 #pragma once
 
 #include "lib/write/metrics.h"
-#include "sink/sink.h"
+#include "sink/shared/sink.h"
 
 struct NtMeters {
     atomic_ullong blocks, records, set_aside, intake_faults, write_faults, audit_faults;
     NtHistogram writes;
-    atomic_llong flume_batch_ms;     /* monotonic: when Flume last delivered; 0 if it never did */
-    atomic_llong certificate_ends_s; /* of the one being served; 0 if there is none */
+    atomic_llong flume_batch_ms; /* monotonic: when Flume last delivered; 0 if it never did */
     atomic_bool store_is_up;
     gint64 started_ms;
 

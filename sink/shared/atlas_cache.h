@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lib/query/atlas.h"
-#include "sink/access/directory.h"
+#include "sink/shared/directory.h"
 
 typedef struct NtAtlasCache NtAtlasCache;
 

@@ -1,4 +1,4 @@
-#include "sink/http/identity.h"
+#include "sink/shared/identity.h"
 
 #include "lib/base/crypto.h"
 #include "lib/base/error.h"

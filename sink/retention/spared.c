@@ -1,4 +1,4 @@
-#include "sink/work/spared.h"
+#include "sink/retention/spared.h"
 
 #include "lib/base/error.h"
 #include "lib/dispute/withdrawal.h"

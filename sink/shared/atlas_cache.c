@@ -1,4 +1,4 @@
-#include "sink/atlas_cache.h"
+#include "sink/shared/atlas_cache.h"
 
 #include "lib/base/program.h"
 

@@ -4,11 +4,11 @@
 #include "lib/table/set_aside.h"
 #include "lib/table/tables.h"
 #include "lib/table/writer.h"
-#include "sink/access/directory.h"
-#include "sink/access/limiter.h"
-#include "sink/atlas_cache.h"
 #include "sink/audit/log.h"
-#include "sink/config.h"
+#include "sink/shared/atlas_cache.h"
+#include "sink/shared/config.h"
+#include "sink/shared/directory.h"
+#include "sink/shared/limiter.h"
 
 typedef struct NtIntake NtIntake;
 typedef struct NtMeters NtMeters;
@@ -20,7 +20,7 @@ typedef struct {
     const NtSinkConfig *_Atomic config;
     GPtrArray *configs; /* each that has been in force; the main thread's */
     NtMeters *meters;
-    gint is_open;       /* use nothing below until nt_sink_check_open() passes */
+    gint is_open; /* use nothing below until nt_sink_check_open() passes */
     NtTables *tables;
     NtWriter *writer;
     NtSetAside *set_aside;
@@ -34,12 +34,4 @@ typedef struct {
     NtLimiter *failures, *logins; /* by address, each minute */
 } NtSink;
 
-/* Both take `config`. */
-NtSink *nt_sink_new(NtSinkConfig *config);
-void nt_sink_adopt(NtSink *sink, NtSinkConfig *config);
-void nt_sink_free(NtSink *sink);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(NtSink, nt_sink_free)
-
-/* Opens the store. The listeners may already run, and it may be tried again. */
-gboolean nt_sink_open(NtSink *sink, GError **error);
 gboolean nt_sink_check_open(NtSink *sink, GError **error);

@@ -1,4 +1,4 @@
-#include "sink/access/limiter.h"
+#include "sink/shared/limiter.h"
 
 #include "lib/base/json.h"
 #include "lib/base/program.h"

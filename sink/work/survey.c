@@ -1,7 +1,7 @@
-#include "sink/monitor/survey.h"
+#include "sink/work/survey.h"
 
 #include "lib/base/program.h"
-#include "sink/monitor/meters.h"
+#include "sink/shared/meters.h"
 #include "sink/watch/alerts.h"
 
 enum {
