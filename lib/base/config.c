@@ -26,11 +26,18 @@ NtConfig *nt_config_load(const char *path, GError **error)
     config->lists_read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     config->allocations = g_ptr_array_new_with_free_func(g_free);
     if (!config_read_string(&config->tree, text)) {
-        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: line %d: %s", path,
+        g_set_error(error, NT_ERROR, NT_ERROR_INVALID, "%s: line %d: %s",
+                    config_error_file(&config->tree) ? config_error_file(&config->tree) : path,
                     config_error_line(&config->tree), config_error_text(&config->tree));
         return NULL;
     }
     return g_steal_pointer(&config);
+}
+
+/* It differs from the path for a setting that was included. */
+static const char *file_of(const NtConfig *config, const config_setting_t *setting)
+{
+    return config_setting_source_file(setting) ? config_setting_source_file(setting) : config->path;
 }
 
 void nt_config_free(NtConfig *config)
@@ -69,8 +76,8 @@ void nt_config_reject(NtConfig *config, const char *key, const char *format, ...
 
     const config_setting_t *setting = config_lookup(&config->tree, key);
     if (setting)
-        g_set_error(&config->fault, NT_ERROR, NT_ERROR_INVALID, "%s: line %u: %s: %s", config->path,
-                    config_setting_source_line(setting), key, cause);
+        g_set_error(&config->fault, NT_ERROR, NT_ERROR_INVALID, "%s: line %u: %s: %s",
+                    file_of(config, setting), config_setting_source_line(setting), key, cause);
     else
         g_set_error(&config->fault, NT_ERROR, NT_ERROR_INVALID, "%s: %s: %s", config->path, key,
                     cause);
@@ -202,8 +209,8 @@ static gboolean check_all_read(NtConfig *config, const config_setting_t *group, 
         const config_setting_t *setting = config_setting_get_elem(group, i);
         g_autofree char *key = key_of_member(group, i, prefix);
         if (!g_hash_table_contains(config->keys_read, key))
-            return nt_fail(error, NT_ERROR_INVALID, "%s: line %u: unknown key \"%s\"", config->path,
-                           config_setting_source_line(setting), key);
+            return nt_fail(error, NT_ERROR_INVALID, "%s: line %u: unknown key \"%s\"",
+                           file_of(config, setting), config_setting_source_line(setting), key);
 
         g_autofree char *inner = g_strconcat(key, ".", NULL);
         if (config_setting_is_group(setting) ||

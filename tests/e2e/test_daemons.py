@@ -63,6 +63,14 @@ def test_a_check_names_file_line_and_cause(new_site, program, text, words):
     assert f"{name}: line {line}" in said and words in said
 
 
+@pytest.mark.parametrize("text", ["colour = 1;", "colour = ;", "retention: { days = -1; };"])
+def test_a_fault_in_an_included_file_names_that_file(new_site, text):
+    site = new_site()
+    append(site, "more.conf", "\n" + text)
+    append(site, "sink.conf", f'@include "{site.dir}/more.conf"')
+    assert "more.conf: line 2" in check(site, SINK, status=2)
+
+
 def test_the_agents_check_tells_a_refusal_from_another_sink(site, new_site):
     with edited(site, "agent.conf", '"local"', '"stranger"'):
         assert "refuses this agent" in check(site, AGENT, "--check-connection", status=2)

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 sources() {
-    find .ci agent examples lib sink tests tools -type f "$@" -print
+    find .ci agent examples lib packaging sink tests tools -type f "$@" -print
 }
 
 scripts_for() {
@@ -14,8 +14,8 @@ scripts_for() {
 sources -name '*.[ch]' | xargs clang-format --dry-run --Werror
 sources -name '*.c' |
     xargs -P "$(nproc)" -n 8 clang-tidy -p build --quiet 2> >(grep -v 'warnings generated' >&2)
-scripts_for bash | xargs shellcheck
+scripts_for sh | xargs shellcheck
 { sources -name '*.py' && scripts_for python3; } | xargs /usr/bin/python3 -m flake8
-/usr/bin/python3 -m mypy tools/?*lib
+/usr/bin/python3 -m mypy tools/?*lib packaging
 npm ci --silent --no-audit --no-fund
 npx --no eslint sink/page
