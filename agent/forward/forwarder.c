@@ -127,7 +127,7 @@ static void set_trouble(NtForwarder *forwarder, GError **slot, GError *cause)
         forwarder->trouble_noted = TRUE;
     } else if (!trouble && forwarder->trouble_noted) {
         if (forwarder->logged_hash)
-            nt_agent_log("delivery is working again");
+            g_message("delivery is working again");
         nt_spool_note_delivery(forwarder->spool, NULL, 0);
         forwarder->trouble_noted = FALSE;
         forwarder->logged_hash = 0;

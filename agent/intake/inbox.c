@@ -58,7 +58,10 @@ static void show_trouble(NtInbox *inbox, const char *message)
 {
     if (g_strcmp0(message, inbox->trouble) == 0)
         return;
-    nt_agent_log("%s", message ? message : "intake is working again");
+    if (message)
+        nt_agent_log("%s", message);
+    else
+        g_message("intake is working again");
     nt_spool_note_intake(inbox->spool, message);
     g_free(inbox->trouble);
     inbox->trouble = g_strdup(message);

@@ -105,7 +105,7 @@ static gboolean install(NtFetch *fetch, GError **error)
     g_clear_pointer(&index, nt_watch_index_free);
     if (!nt_file_rename(fetch->part_path, fetch->wire.settings->watchlist, error))
         return FALSE;
-    nt_agent_log("the watchlist now has %u %s", entries, entries == 1 ? "entry" : "entries");
+    g_message("the watchlist now has %u %s", entries, entries == 1 ? "entry" : "entries");
     end_download(fetch);
     return TRUE;
 }

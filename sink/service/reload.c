@@ -15,6 +15,7 @@ static const char *const FIXED_KEYS[] = {
     "key_file",
     "time_zone",
     "first",
+    "retention",
     NULL,
 };
 enum {
@@ -32,6 +33,7 @@ static void keep_fixed_keys(NtSinkConfig *fresh, const NtSinkConfig *running)
     fresh->scheme = running->scheme;
     fresh->embedded = running->embedded;
     fresh->hbase = running->hbase;
+    fresh->retention_days = running->retention_days; /* a pass under way relies on it */
     if (memcmp(&fresh->key.public_key, &running->key.public_key, sizeof(NtPublicKey)) != 0)
         nt_log(NT_LOG_WARNING, "key_file holds another key, which needs a restart");
     fresh->key = running->key;

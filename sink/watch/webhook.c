@@ -68,6 +68,7 @@ static void back_off(Sender *sender, const GError *cause)
     if (sender->wait_ms == 0 && !sender->given_up)
         g_warning("webhook: %s; it will be tried until it works", cause->message);
     sender->failed_this_pass = TRUE;
+    g_clear_pointer(&sender->http, nt_http_free); /* a reload may have mended its settings */
     sender->wait_ms = CLAMP(2 * sender->wait_ms, FIRST_WAIT_MS, WAIT_MS_MAX);
     gint64 until_ms = nt_monotonic_ms() + sender->wait_ms;
     while (nt_monotonic_ms() < until_ms && may_go_on(sender))

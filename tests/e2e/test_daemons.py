@@ -98,8 +98,10 @@ def test_the_sinks_check_of_hbase_makes_nothing(cluster, tmp_path):
 def test_the_sink_reloads_limits_and_keeps_the_old_file_over_a_bad_one(site):
     append(site, "sink.conf", "access: { requests_per_second = 1; };")
     site.edit("sink.conf", '"salted"', '"reversed"')
+    append(site, "sink.conf", "retention: { days = 1; };")
     reload(site, site.sink, SINK)
-    assert "need a restart: store.row_key" in site.log()
+    assert "need a restart: store.row_key, retention.days" in site.log()
+    assert "retention is off" in site.cli("retention", "run", status=2).stderr
 
     def is_limited():
         return 429 in [site.http("/v1/me")[0] for _ in range(5)]
