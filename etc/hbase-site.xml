@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Standalone HBase and its thrift2 gateway, on loopback and a local disk. A bank runs HBase on
-     HDFS, and needs only the gateway's part. tools/cluster fills in the names between at signs. -->
+<!-- HBase and its thrift2 gateway, on loopback and a local disk. A bank runs HBase on HDFS, and
+     needs only the gateway's part. tools/cluster fills in the names between at signs. -->
 <configuration>
   <!-- The gateway. It has no authentication, so it stays on loopback beside the sink. -->
   <property><name>hbase.regionserver.thrift.ipaddress</name><value>127.0.0.1</value></property>
@@ -18,11 +18,13 @@
 
   <!-- It finds HBase without ZooKeeper, whose sessions do not outlive a standalone HBase. -->
   <property><name>hbase.client.registry.impl</name><value>org.apache.hadoop.hbase.client.RpcConnectionRegistry</value></property>
-  <property><name>hbase.client.bootstrap.servers</name><value>localhost:@REGION_SERVER_PORT@</value></property>
+  <property><name>hbase.client.bootstrap.servers</name><value>@REGION_SERVERS@</value></property>
 
-  <!-- Everything is kept under the working folder. -->
+  <property><name>hbase.cluster.distributed</name><value>@DISTRIBUTED@</value></property>
+
+  <!-- Paths start from the working folder. Separate processes share the root folder. -->
   <property><name>hbase.tmp.dir</name><value>${user.dir}/temp</value></property>
-  <property><name>hbase.rootdir</name><value>file://${user.dir}/data</value></property>
+  <property><name>hbase.rootdir</name><value>file://${user.dir}/@DATA@</value></property>
   <property><name>hbase.zookeeper.property.dataDir</name><value>${user.dir}/zookeeper</value></property>
 
   <!-- Sync the log to disk for HBase's own tables too. The sink asks for that in every write. -->
@@ -41,13 +43,15 @@
   <property><name>hbase.zookeeper.property.clientPortAddress</name><value>127.0.0.1</value></property>
   <property><name>hbase.zookeeper.property.clientPort</name><value>@ZOOKEEPER_PORT@</value></property>
 
-  <!-- A busy machine must not look like a dead server. -->
+  <!-- A busy machine must not look like a dead server. Only a separate region server gets a
+       short session, because its regions move when that ends. -->
+  <property><name>zookeeper.session.timeout</name><value>@SESSION_TIMEOUT_MS@</value></property>
   <property><name>zookeeper.session.timeout.localHBaseCluster</name><value>120000</value></property>
   <property><name>hbase.zookeeper.property.maxSessionTimeout</name><value>120000</value></property>
 
-  <!-- There is one region server: do not wait for more. Leave hbase.regionserver.msginterval
+  <!-- Wait for no more region servers than there are. Leave hbase.regionserver.msginterval
        alone: for each report, the server prints every request under way as text. -->
-  <property><name>hbase.master.wait.on.regionservers.maxtostart</name><value>1</value></property>
+  <property><name>hbase.master.wait.on.regionservers.maxtostart</name><value>@REGION_SERVER_COUNT@</value></property>
   <property><name>hbase.procedure.remote.dispatcher.delay.msec</name><value>10</value></property>
   <property><name>hbase.assignment.dispatch.wait.msec</name><value>10</value></property>
 

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import fcntl
+import itertools
 import signal
 import sys
 import time
@@ -11,9 +12,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import ClusterError, probes, software
-from .components import COMPONENTS, Component
+from .components import STANDALONE, Component, HBase, Layout
+from .distributed import DISTRIBUTED, split_notes
 from .process import Process
-from .settings import Settings
+from .settings import Settings, distributed_mark
 
 START_SECONDS = 240
 
@@ -40,9 +42,33 @@ def wait_until_ready(components: list[Component]) -> None:
             time.sleep(0.1)
 
 
-def start(folder: Path, names: list[str]) -> None:
+def by_name(layout: Layout) -> dict[str, tuple[type[Component], int | None]]:
+    return {f"{kind.name}{number or ''}": (kind, number) for kind, number in layout}
+
+
+def choose(folder: Path, names: list[str]) -> Layout:
+    """The named part of the folder's cluster, or all of it, in starting order."""
+    known = by_name(DISTRIBUTED if distributed_mark(folder).exists() else STANDALONE)
+    for name in names:
+        if name not in known:
+            raise ClusterError(f"the cluster in {folder} has no '{name}': "
+                               f"it has {', '.join(known)}")
+    return [member for name, member in known.items() if name in (names or known)]
+
+
+def make_distributed(folder: Path) -> None:
+    if not Settings(folder).on_hbase:
+        raise ClusterError("two sinks need HBase: `notetrail init --store hbase` sets that up")
+    with exclusive(folder / "cluster"):
+        # Its tables and channel would be left behind, and look lost.
+        if any((folder / "cluster" / name).exists() for name in (HBase.name, "flume")):
+            raise ClusterError(f"{folder} has a standalone cluster: take a new folder")
+        distributed_mark(folder).touch()
+
+
+def start(folder: Path, layout: Layout) -> None:
     settings = Settings(folder)
-    components = [COMPONENTS[name](folder / "cluster", settings) for name in names]
+    components = [kind(folder / "cluster", settings, number) for kind, number in layout]
     with exclusive(folder / "cluster"):
         missing = [component for component in components if not component.process.pid()]
         for component in missing:
@@ -50,31 +76,36 @@ def start(folder: Path, names: list[str]) -> None:
             for port in component.ports():
                 if not probes.port_is_free(port):
                     raise ClusterError(f"port {port}, which {component.name} needs, is in use")
-        commands = [component.prepare() for component in missing]
+        commands = {component: component.prepare() for component in missing}
         try:
-            for component, command in zip(missing, commands):
-                component.process.launch(command)
-            wait_until_ready(components)
+            for stage in sorted({component.stage for component in components}):
+                for component in missing:
+                    if component.stage == stage:
+                        component.process.launch(commands[component])
+                wait_until_ready([each for each in components if each.stage <= stage])
         except BaseException:
             for component in missing:
                 component.process.kill()
             raise
-    print(f"cluster: ready: {', '.join(names)}", file=sys.stderr)
+    print(f"cluster: ready: {', '.join(by_name(layout))}", file=sys.stderr)
 
 
-def stop(folder: Path, names: list[str], kill: bool) -> None:
+def stop(folder: Path, layout: Layout, kill: bool) -> None:
+    kinds = {name: kind for name, (kind, _) in by_name(layout).items()}
+
     def end(name: str) -> None:
         process = Process(folder / "cluster", name)
         if kill:
             process.kill()
         else:
-            process.stop(COMPONENTS[name].stop_seconds)
+            process.stop(kinds[name].stop_seconds)
 
     if not folder.is_dir():
         raise ClusterError(f"{folder} is not a folder")
     if (folder / "cluster").is_dir():
-        with exclusive(folder / "cluster"), ThreadPoolExecutor(len(names)) as threads:
-            list(threads.map(end, names))
+        with exclusive(folder / "cluster"), ThreadPoolExecutor(len(kinds)) as threads:
+            for _, names in itertools.groupby(reversed(kinds), lambda name: kinds[name].stage):
+                list(threads.map(end, names))
 
 
 def fetch() -> None:
@@ -82,12 +113,6 @@ def fetch() -> None:
         software.program(name)
     for name in "flume", "hbase":
         software.jars(name)
-
-
-def component_name(text: str) -> str:
-    if text not in COMPONENTS:
-        raise argparse.ArgumentTypeError(f"'{text}' is not one of {', '.join(COMPONENTS)}")
-    return text
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -99,11 +124,19 @@ def parse_arguments() -> argparse.Namespace:
         "stop": "stop, and keep the data",
         "kill": "stop at once, as a crash would",
         "pid": "print a component's process id; exit 1 if it is not running",
+        "split": "halve each region of a distributed cluster's notes table",
     }.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         command.add_argument("folder", metavar="DIR", type=Path, help="the folder of sink.conf")
-        command.add_argument("names", metavar="COMPONENT", type=component_name,
-                             nargs=1 if name == "pid" else "*", help=", ".join(COMPONENTS))
+        if name != "split":
+            command.add_argument(
+                "names", metavar="COMPONENT", nargs=1 if name == "pid" else "*",
+                help="; or if distributed, ".join(
+                    ", ".join(by_name(layout)) for layout in (STANDALONE, DISTRIBUTED)))
+        if name == "start":
+            command.add_argument(
+                "--distributed", action="store_true",
+                help="run two region servers, two Flumes and two sinks; the folder stays so")
     return parser.parse_args()
 
 
@@ -112,16 +145,21 @@ def run(arguments: argparse.Namespace) -> int:
         fetch()
         return 0
     folder = arguments.folder.resolve()
-    names = [name for name in COMPONENTS if name in (arguments.names or COMPONENTS)]
+    if arguments.command == "split":
+        split_notes(folder)
+        return 0
+    if arguments.command == "start" and arguments.distributed:
+        make_distributed(folder)
+    layout = choose(folder, arguments.names)
     if arguments.command == "pid":
-        pid = Process(folder / "cluster", names[0]).pid()
+        pid = Process(folder / "cluster", arguments.names[0]).pid()
         if not pid:
             return 1
         print(pid)
     elif arguments.command == "start":
-        start(folder, names)
+        start(folder, layout)
     else:
-        stop(folder, names, kill=arguments.command == "kill")
+        stop(folder, layout, kill=arguments.command == "kill")
     return 0
 
 

@@ -1,4 +1,4 @@
-"""How each of the four programs is configured, run and known to be ready."""
+"""How each program of a standalone cluster is configured, run and known to be ready."""
 
 import shutil
 from abc import ABC, abstractmethod
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from . import ClusterError, probes, software, templates
 from .process import Process
-from .settings import Settings
+from .settings import SECOND_PORT_OFFSET, Settings
 
 # What HBase's own start script passes to Java 11 and later.
 HBASE_JAVA_OPTIONS = [
@@ -22,6 +22,7 @@ HBASE_JAVA_OPTIONS = [
 
 JAVA_OPTIONS = ["-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-Dlog4j2.disableJmx=true",
                 "-Djava.net.preferIPv4Stack=true"]
+FRUGAL_OPTIONS = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 THROUGHPUT_OPTIONS = ["-XX:+UseParallelGC", "-XX:+UseTransparentHugePages"]
 
 
@@ -29,8 +30,13 @@ class Component(ABC):
     name: str
     # How long it may take to end by itself. Each survives being killed after that.
     stop_seconds = 10.0
+    # Those of a later stage start once the earlier are ready, and stop before them.
+    stage = 0
 
-    def __init__(self, cluster: Path, settings: Settings) -> None:
+    def __init__(self, cluster: Path, settings: Settings, number: int | None = None) -> None:
+        """`number`, 1 or 2, tells two of a kind apart."""
+        self.name += str(number or "")
+        self.offset = SECOND_PORT_OFFSET if number == 2 else 0
         self.settings = settings
         self.process = Process(cluster, self.name)
 
@@ -46,9 +52,17 @@ class Component(ABC):
     def ready(self) -> bool:
         """Whether it serves. Raises ClusterError if it never will."""
 
-    def java(self, jars: str, configuration: str, arguments: list[str]) -> list[str]:
+    def begin_log(self) -> None:
+        """For a ready() that must see only this run's log."""
+        if self.process.log.exists():
+            self.process.log.replace(self.process.log.with_suffix(".log.previous"))
+
+    def has_logged(self, text: bytes) -> bool:
+        return self.process.log.exists() and text in self.process.log.read_bytes()
+
+    def java(self, jars: str, configuration: str, arguments: list[str], **own: object) -> list[str]:
         templates.install([configuration, "log4j2.properties"], self.settings,
-                          self.process.folder / "conf")
+                          self.process.folder / "conf", **own)
         return [software.program("java"), "-cp", f"conf:{software.jars(jars)}/*", *JAVA_OPTIONS,
                 f"-Dnotetrail.log=../{self.process.log.name}", *arguments]
 
@@ -57,7 +71,8 @@ class Nginx(Component):
     name = "nginx"
 
     def ports(self) -> list[int]:
-        return [self.settings.nginx_port]
+        port = self.settings.nginx_port
+        return [port, port + SECOND_PORT_OFFSET] if self.settings.distributed else [port]
 
     def prepare(self) -> list[str]:
         folder = self.process.folder
@@ -77,25 +92,23 @@ class Flume(Component):
     stop_seconds = 5.0
 
     def ports(self) -> list[int]:
-        return [self.settings.flume_port]
+        return [self.settings.flume_port + self.offset]
 
     def prepare(self) -> list[str]:
-        # ready() must see only this run's log.
-        if self.process.log.exists():
-            self.process.log.replace(self.process.log.with_suffix(".log.previous"))
+        self.begin_log()
         # Flume only copies blocks, so the optimising compiler would cost more than it saves.
         return self.java("flume", "flume.conf", [
-            "-Xms128m", "-Xmx2g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+            "-Xms128m", "-Xmx2g", *FRUGAL_OPTIONS,
             "org.apache.flume.node.Application", "-n", "notetrail", "-f", "conf/flume.conf",
-            "--no-reload-conf"])
+            "--no-reload-conf"], FLUME_PORT=self.ports()[0])
 
     def ready(self) -> bool:
         # With no agent named, BLOBHandler answers 500 and leaves the channel alone.
-        if probes.http_status(self.settings.flume_port) != 500:
+        if probes.http_status(self.ports()[0]) != 500:
             return False
         # Flume listens even when its channel is broken.
-        if b"Failed to start the file channel" in self.process.log.read_bytes():
-            raise ClusterError(f"flume could not open its channel: see {self.process.log}")
+        if self.has_logged(b"Failed to start the file channel"):
+            raise ClusterError(f"{self.name} could not open its channel: see {self.process.log}")
         return True
 
 
@@ -106,14 +119,16 @@ class Gateway(Component):
         return [self.settings.gateway_port]
 
     def prepare(self) -> list[str]:
+        tuning = (["-Xmx1g", *FRUGAL_OPTIONS] if self.settings.distributed else
+                  ["-Xms512m", "-Xmx2g", "-Xmn384m", *THROUGHPUT_OPTIONS])
         return self.java("hbase", "hbase-site.xml", [
-            "-Xms512m", "-Xmx2g", "-Xmn384m", *THROUGHPUT_OPTIONS, *HBASE_JAVA_OPTIONS,
-            "org.apache.hadoop.hbase.thrift2.ThriftServer"])
+            *tuning, *HBASE_JAVA_OPTIONS, "org.apache.hadoop.hbase.thrift2.ThriftServer"])
 
     def ready(self) -> bool:
         if not probes.accepts(self.settings.gateway_port):
             return False
-        return not Process(self.process.folder.parent, HBase.name).pid() or serves(self.settings)
+        master = "master" if self.settings.distributed else HBase.name
+        return not Process(self.process.folder.parent, master).pid() or serves(self.settings)
 
 
 class HBase(Component):
@@ -141,6 +156,6 @@ def serves(settings: Settings) -> bool:
     return probes.gateway_reaches_hbase(settings.gateway_port, settings.framed, settings.compact)
 
 
-# In starting order: the slowest first.
-COMPONENTS: dict[str, type[Component]] = {
-    HBase.name: HBase, Gateway.name: Gateway, Flume.name: Flume, Nginx.name: Nginx}
+# Each kind with its number, in starting order: the slowest first.
+Layout = list[tuple[type[Component], int | None]]
+STANDALONE: Layout = [(HBase, None), (Gateway, None), (Flume, None), (Nginx, None)]

@@ -24,17 +24,17 @@ def accepts(port: int) -> bool:
         return client.connect_ex((LOOPBACK, port)) == 0
 
 
-def http_status(port: int, tls: bool = False) -> int | None:
-    """The status of a GET of the root."""
-    connection = http.client.HTTPConnection(LOOPBACK, port, timeout=5)
+def http_status(port: int, tls: bool = False, path: str = "/", host: str = LOOPBACK) -> int | None:
+    """The status of a GET."""
+    connection = http.client.HTTPConnection(host, port, timeout=5)
     if tls:
         # Nothing is sent or believed here, so the certificate does not matter.
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE
-        connection = http.client.HTTPSConnection(LOOPBACK, port, timeout=5, context=context)
+        connection = http.client.HTTPSConnection(host, port, timeout=5, context=context)
     try:
-        connection.request("GET", "/")
+        connection.request("GET", path)
         return connection.getresponse().status
     except (OSError, http.client.HTTPException):
         return None

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from . import ClusterError
 
+# In a distributed cluster, the second of a kind listens this far above the first.
+SECOND_PORT_OFFSET = 10
+
 
 class ConfigFile:
     def __init__(self, path: Path) -> None:
@@ -42,6 +45,17 @@ class ConfigFile:
         address = self.text(key, "127.0.0.1")
         return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
 
+    def write_copy(self, path: Path, numbers: dict[str, int]) -> None:
+        """Writes the file to `path`, with other values for keys that it has."""
+        self._library.config_lookup.restype = ctypes.c_void_p
+        for key, value in numbers.items():
+            setting = self._library.config_lookup(self._config, key.encode())
+            if not setting:
+                raise ClusterError(f"sink.conf must set {key}")
+            self._library.config_setting_set_int(ctypes.c_void_p(setting), value)
+        if not self._library.config_write_file(self._config, os.fsencode(path)):
+            raise ClusterError(f"{path} cannot be written")
+
 
 @dataclass(frozen=True)
 class Tls:
@@ -49,9 +63,17 @@ class Tls:
     key: Path
 
 
+def distributed_mark(folder: Path) -> Path:
+    """The file by which a folder's cluster stays distributed."""
+    return folder / "cluster" / "distributed"
+
+
 class Settings:
     def __init__(self, folder: Path) -> None:
         config = ConfigFile(folder / "sink.conf")
+        self.distributed = distributed_mark(folder).exists()
+        self.on_hbase = config.text("store.kind") == "hbase"
+        self.namespace = config.text("store.hbase.namespace", "notetrail")
         self.sink_host = config.host("http.address")
         self.sink_port = base = config.number("http.port", 8470)
         self.thrift_host = config.host("flume.address")

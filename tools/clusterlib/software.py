@@ -24,6 +24,15 @@ def program(name: str) -> str:
     return found
 
 
+def sink() -> str:
+    """The sink of the build, or else the installed one."""
+    built = Path(os.environ.get("NOTETRAIL_BIN") or SOURCE / "build" / "bin").resolve()
+    found = shutil.which("notetrail-sink", path=built) or shutil.which("notetrail-sink")
+    if not found:
+        raise ClusterError(f"notetrail-sink is neither in {built} nor installed")
+    return found
+
+
 def jars(name: str) -> Path:
     """The folder with the jars of poms/NAME.xml, which are fetched once."""
     pom = Path(__file__).parent / "poms" / f"{name}.xml"

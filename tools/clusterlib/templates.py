@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from . import SOURCE, ClusterError, software
-from .settings import Settings
+from .settings import SECOND_PORT_OFFSET, Settings
 
 
 def certificate_name(certificate: Path) -> str:
@@ -21,8 +21,21 @@ def certificate_name(certificate: Path) -> str:
 
 def placeholders(settings: Settings) -> dict[str, object]:
     host, tls = settings.sink_host, settings.tls
+    host = f"[{host}]" if ":" in host else host
+    second = SECOND_PORT_OFFSET if settings.distributed else 0
+    region_servers = sorted({settings.region_server_port + offset for offset in (0, second)})
     return {
-        "SINK_HTTP": f"{f'[{host}]' if ':' in host else host}:{settings.sink_port}",
+        "DISTRIBUTED": str(settings.distributed).lower(),
+        "SECOND": "" if settings.distributed else "# ",
+        "SECOND_SINK_HTTP": f"{host}:{settings.sink_port + SECOND_PORT_OFFSET}",
+        "SECOND_NGINX_PORT": settings.nginx_port + SECOND_PORT_OFFSET,
+        "SECOND_FLUME_PORT": settings.flume_port + SECOND_PORT_OFFSET,
+        "LAST_SINK_THRIFT_PORT": settings.thrift_port + second,
+        "REGION_SERVERS": ",".join(f"localhost:{port}" for port in region_servers),
+        "REGION_SERVER_COUNT": len(region_servers),
+        "DATA": "../data" if settings.distributed else "data",
+        "SESSION_TIMEOUT_MS": 120_000,
+        "SINK_HTTP": f"{host}:{settings.sink_port}",
         "SINK_THRIFT_HOST": settings.thrift_host,
         "SINK_THRIFT_PORT": settings.thrift_port,
         "NGINX_PORT": settings.nginx_port,
@@ -43,8 +56,9 @@ def placeholders(settings: Settings) -> dict[str, object]:
     }
 
 
-def install(names: list[str], settings: Settings, folder: Path) -> None:
-    values = placeholders(settings)
+def install(names: list[str], settings: Settings, folder: Path, **own: object) -> None:
+    """`own` replaces the values in which one process differs from the others."""
+    values = placeholders(settings) | own
     folder.mkdir(parents=True, exist_ok=True)
     for name in names:
         template = (SOURCE / "etc" / name).read_text()
