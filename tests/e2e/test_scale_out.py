@@ -205,7 +205,7 @@ def check_answers_during_splits(bank, questions):
         try:
             begun.wait(PATIENCE)
             bank.control("split")
-            wait_until(lambda: answer(bank.second, "regions").count("\n") == 32, PATIENCE, "splits")
+            wait_until(lambda: answer(bank.second, "regions").count("\n") > 16, PATIENCE, "splits")
         finally:
             split.set()
             overlaps = [asker.result() for asker in askers]

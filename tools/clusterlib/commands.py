@@ -124,7 +124,7 @@ def parse_arguments() -> argparse.Namespace:
         "stop": "stop, and keep the data",
         "kill": "stop at once, as a crash would",
         "pid": "print a component's process id; exit 1 if it is not running",
-        "split": "halve each region of a distributed cluster's notes table",
+        "split": "halve some regions of a distributed cluster's notes table",
     }.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         command.add_argument("folder", metavar="DIR", type=Path, help="the folder of sink.conf")

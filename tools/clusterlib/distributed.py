@@ -1,6 +1,8 @@
 """The processes of a distributed cluster, which has two of all that may be killed."""
 
+import contextlib
 import subprocess
+import time
 from pathlib import Path
 
 from . import ClusterError, probes, software
@@ -10,7 +12,7 @@ from .settings import ConfigFile, Settings
 
 # Recovery starts when a dead server's session ends. A live one that stalls this long aborts.
 REGION_SERVER_SESSION_MS = 10_000
-SPLIT_SECONDS = 240
+SPLIT_SECONDS = 120
 
 
 class HBaseProcess(Component):
@@ -96,17 +98,26 @@ class Splitter(HBaseProcess):
 
 
 def split_notes(folder: Path) -> None:
-    """Has HBase's own tool ask for each region of the notes table to be halved."""
+    """Has HBase's own tool halve some regions of the notes table.
+
+    It means to halve them all, but mostly fails on meeting one that it has just put in transition.
+    So it is judged by the regions.
+    """
     splitter = Splitter(folder / "cluster", Settings(folder))
     if not splitter.settings.distributed:
         raise ClusterError(f"{folder} has no distributed cluster")
+    table = folder / "cluster" / "data" / "data" / splitter.settings.namespace / "notes"
+    before = set(table.glob("*/.regioninfo"))
+    deadline = time.monotonic() + SPLIT_SECONDS
     command = splitter.prepare()
-    with splitter.process.output.open("w") as output:
-        try:
-            subprocess.run(command, cwd=splitter.process.folder, stdin=subprocess.DEVNULL,
-                           stdout=output, stderr=output, timeout=SPLIT_SECONDS, check=True)
-        except subprocess.SubprocessError:
-            raise ClusterError(f"RegionSplitter failed: see {splitter.process.output}") from None
+    with (splitter.process.output.open("w") as output,
+          contextlib.suppress(subprocess.TimeoutExpired)):
+        subprocess.run(command, cwd=splitter.process.folder, stdin=subprocess.DEVNULL,
+                       stdout=output, stderr=output, timeout=SPLIT_SECONDS, check=False)
+    while set(table.glob("*/.regioninfo")) <= before:
+        if time.monotonic() > deadline:
+            raise ClusterError(f"no region was split: see {splitter.process.output}")
+        time.sleep(0.1)
 
 
 DISTRIBUTED: Layout = [
