@@ -94,7 +94,7 @@ gboolean nt_settings_same_for_socket(const NtAgentSettings *a, const NtAgentSett
                                          "resend_seconds",
                                          "heartbeat_seconds",
                                          "keep_days",
-"metrics_file",
+                                         "metrics_file",
                                          "inbox",
                                          "inboxes",
                                          "reasons",
