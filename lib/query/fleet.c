@@ -248,6 +248,21 @@ static gboolean list_only_aliases(NtTables *tables, const NtAtlas *atlas, json_t
     return TRUE;
 }
 
+/* The notes of a device that awaits approval are set aside, where no query finds them. */
+static gboolean add_waiting_devices(Loading *loading, NtStore *store, GError **error)
+{
+    g_autoptr(json_t) events = nt_registry_list(store, NT_KIND_SET_ASIDE, error);
+    for (gsize i = 0; i < json_array_size(events); i++) {
+        const json_t *devices = json_object_get(json_array_get(events, i), "devices");
+        for (gsize j = 0; j < json_array_size(devices); j++) {
+            const char *id = json_string_value(json_array_get(devices, j));
+            if (id && !json_object_get(loading->only_aliases, id))
+                device_named(loading, id);
+        }
+    }
+    return events != NULL;
+}
+
 NtFleet *nt_fleet_load(NtTables *tables, GError **error)
 {
     g_autoptr(NtFleet) fleet = g_new(NtFleet, 1);
@@ -275,6 +290,8 @@ NtFleet *nt_fleet_load(NtTables *tables, GError **error)
         if (!json_object_get(only_aliases, seen_name))
             device_named(&loading, seen_name);
     }
+    if (!add_waiting_devices(&loading, tables->store, error))
+        return NULL;
     g_ptr_array_foreach(fleet->devices, close_gaps, NULL);
     g_ptr_array_sort(fleet->devices, compare_devices);
     return g_steal_pointer(&fleet);

@@ -42,6 +42,7 @@ def test_an_unknown_device_waits_for_approval(any_site):
     assert seen_by(site) == ["A", "C"]
     assert [(row["device"], row["agent"]) for row in site.rows("devices", "pending")] == [
         ("X", "hall"), ("Y", "hall")]
+    assert {"X", "Y"} <= {gap["device"] for gap in site.rows("gaps")}
 
     [event] = site.rows("set-aside")
     assert len(site.rows("set-aside", "show", event["id"])) == 4

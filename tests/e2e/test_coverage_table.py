@@ -19,6 +19,10 @@ def test_the_table_is_signed_and_old_captures_are_never_covered(any_site, tmp_pa
                      "--manifest", tmp_path / "manifest.json").stdout
     manifest, rows = json.loads((tmp_path / "manifest.json").read_text()), csv_rows(table)
     assert manifest["result_sha256"] == hashlib.sha256(table.encode()).hexdigest()
+    site.cli("coverage", "--from", period["from"], "--to", period["to"],
+             "--output", tmp_path / "table.csv", "--manifest", tmp_path / "of-file.json")
+    assert json.loads((tmp_path / "of-file.json").read_text())["result_sha256"] == hashlib.sha256(
+        (tmp_path / "table.csv").read_bytes()).hexdigest()
     assert manifest["kind"] == "coverage" and manifest["signature"] and manifest["whole"]
     assert len(rows) == 20 * len(site.rows("devices")) == manifest["rows"]
     assert manifest["counts"]["out of service"] == 17

@@ -103,7 +103,11 @@ static gboolean run_into_file(NtRun *run, const Parsed *parsed, GError **error)
     if (result.is_workbook)
         return nt_fail(error, NT_ERROR_INVALID,
                        "only lookup writes a workbook; name a .csv file, which Excel opens");
-    const char *mark = run->format == NT_FORMAT_CSV ? NT_BYTE_ORDER_MARK : "";
+    /* The command writes its own manifest, which vouches for the very bytes that the sink sent. */
+    if (result.manifest_path)
+        json_object_set_new(run->options, "manifest", nt_json_string(result.manifest_path));
+    const char *mark =
+        run->format == NT_FORMAT_CSV && !result.manifest_path ? NT_BYTE_ORDER_MARK : "";
     return nt_result_write(&result, nt_slice_of_text(mark), error) &&
            run->command->run(run, error) && nt_result_finish(&result, error);
 }
