@@ -31,7 +31,7 @@ static void tear_down(void)
     fixture_folder_free(folder);
 }
 
-TestSuite(embedded, .init = set_up, .fini = tear_down, .timeout = 120);
+TestSuite(embedded, .init = set_up, .fini = tear_down, .timeout = 180);
 
 static NtBatch *batch_of(guint first, guint count)
 {

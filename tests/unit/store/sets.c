@@ -28,7 +28,8 @@ static void tear_down(void)
     fixture_folder_free(folder);
 }
 
-TestSuite(sets, .init = set_up, .fini = tear_down, .timeout = 120);
+/* Criterion 2.4 leaks if tests that run together have different timeouts. */
+TestSuite(sets, .init = set_up, .fini = tear_down, .timeout = 180);
 
 static char *new_path(void)
 {
