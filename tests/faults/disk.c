@@ -101,7 +101,9 @@ static UndoLog before_naming(const char *path)
     if (!is_on_disk(path))
         return -1;
     UndoLog log = undo_open_parent(path);
-    undo_keep_entry(log, path);
+    /* Without its folder the call will fail, and no sync could ever settle its record. */
+    if (log >= 0)
+        undo_keep_entry(log, path);
     return log;
 }
 

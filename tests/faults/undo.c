@@ -66,7 +66,7 @@ UndoLog undo_open_parent(const char *path)
     char parent[PATH_MAX];
     snprintf(parent, sizeof parent, "%.*s", (int)(strrchr(path, '/') - path), path);
     struct stat status;
-    return open_log(stat(parent, &status) == 0 ? status.st_ino : 0);
+    return stat(parent, &status) == 0 ? open_log(status.st_ino) : -1;
 }
 
 void undo_close(UndoLog log)

@@ -24,7 +24,7 @@ packages_of() {
         echo chromium chromium-driver fonts-wqy-microhei python3-jsonschema python3-selenium
         echo python3-prometheus-client
         command -v npm >/dev/null || echo npm
-        echo clang-format clang-tidy flake8 git libcriterion-dev mypy openssl python3-pytest \
+        echo clang-format clang-tidy curl flake8 git libcriterion-dev mypy openssl python3-pytest \
             python3-pyftpdlib python3-openpyxl python3-pytest-xdist shellcheck sqlite3 time
         ;;
     *)
